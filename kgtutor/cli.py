@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _course(options: argparse.Namespace) -> None:
-    deliveries = copy_course(options.folder, solutions=options.solutions)
+    deliveries = copy_course(options.folder, solutions=options.solutions, add=options.add)
     counts = Counter(delivery.outcome for delivery in deliveries)
     if counts["added"]:
         print(f"Wrote {counts['added']} files to {options.folder}.")
@@ -132,6 +132,7 @@ def _parser() -> argparse.ArgumentParser:
     course = commands.add_parser("course", help="copy or renew the lessons; keeps your edits")
     course.add_argument("folder", metavar="DIR", type=Path)
     course.add_argument("--solutions", action="store_true", help="the worked edition, for nbgrader")
+    course.add_argument("--add", metavar="FOLDER", type=Path, help="with lessons of your own")
     course.set_defaults(run=_course)
 
     exam = commands.add_parser("exam", help="make each student a final exam, for nbgrader")

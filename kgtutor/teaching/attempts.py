@@ -13,7 +13,10 @@ import numpy as np
 
 from kgtutor.teaching.answers import shown
 
+# Of the processor's time, so that a right answer passes on a busy server too.
 SECONDS = 4
+# A loop that sleeps uses hardly any of that, so the clock on the wall sets a limit as well.
+_WALL_SECONDS = 60
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Where the library keeps the formulas that the exercises ask for.
@@ -26,6 +29,17 @@ class AttemptError(Exception):
 
 class Stopped(BaseException):
     """The whole check ends here. Not an Exception, so that the learner's code cannot catch it."""
+
+
+class _Timer:
+    def __init__(self) -> None:
+        self._wall_start, self._processor_start = time.monotonic(), time.thread_time()
+
+    def has_run_out(self) -> bool:
+        waited = time.monotonic() - self._wall_start
+        if waited <= SECONDS:  # This is asked at every line, and the other clock is slow to read.
+            return False
+        return waited > _WALL_SECONDS or time.thread_time() - self._processor_start > SECONDS
 
 
 def attempt(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -81,10 +95,10 @@ def watching(function: Any, may_use_library: bool) -> Iterator[None]:
     # The learner's code is whatever was defined beside `function`.
     notebook = getattr(function, "__globals__", {})
     is_ours = notebook.get("__name__", "").startswith("kgtutor.")
-    deadline = time.monotonic() + SECONDS
+    timer = _Timer()
 
     def on_line(_frame: FrameType, _event: str, _argument: Any) -> Any:
-        if time.monotonic() > deadline:
+        if timer.has_run_out():
             raise Stopped(
                 f"Your function was still running after {SECONDS} seconds, and was stopped. Does "
                 "every loop end? Check each `while`: is there an input for which it stays true?"
@@ -92,10 +106,10 @@ def watching(function: Any, may_use_library: bool) -> Iterator[None]:
         return on_line
 
     def on_call(frame: FrameType, _event: str, _argument: Any) -> Any:
-        nonlocal deadline
+        nonlocal timer
         caller = frame.f_back
         if caller is not None and caller.f_code is attempt.__code__:
-            deadline = time.monotonic() + SECONDS
+            timer = _Timer()
         is_learners_call = caller is not None and caller.f_trace is on_line
         if (
             is_learners_call

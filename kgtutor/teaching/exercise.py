@@ -28,6 +28,10 @@ class Exercise:
     why: str
     mistakes: Sequence[Mistake]
 
+    def __post_init__(self) -> None:
+        if isinstance(self.hints, str) or not self.hints:
+            raise ValueError(f"The hints of {self.name} must be a list of one or more texts.")
+
     def check(self, answer: Any) -> None:
         """Say whether `answer` is right, and if not, where it goes wrong."""
         print(self._recorded_verdict(answer)[1])
@@ -93,7 +97,7 @@ def question(
     `working` is code that finds the answer from the lesson's variables, and assigns it to `name`.
     """
     module = sys._getframe(1).f_globals["__name__"]
-    source = textwrap.dedent(working).strip() if working else f"{name} = {answer!r}"
+    source = textwrap.dedent(working).strip() if working else f"{name} = {_literal(answer)}"
     judge = judge or (lambda given: fault_in(given, answer, mistakes, tolerance))
     return Exercise(module, name, answer, source, judge, hints, why, mistakes)
 
@@ -160,6 +164,13 @@ def _recognise(function: Any, mistakes: Sequence[Mistake], cases: list[tuple[Any
         if same(theirs, [outcome(wrong, case) for case in cases]):
             return f"\n{advice}"
     return ""
+
+
+def _literal(value: Any) -> str:
+    """Like `repr`, but the same on every run, which a set's order is not."""
+    if isinstance(value, set) and value:
+        return "{" + ", ".join(sorted(map(repr, value))) + "}"
+    return repr(value)
 
 
 def _without_decorator(function: Callable[..., Any]) -> str:

@@ -53,7 +53,8 @@ def read(course: Path | None) -> tuple[list[Event], int]:
     events, unread = [], 0
     for path in (course / FOLDER).glob("progress-*.jsonl") if course else ():
         try:
-            lines = path.read_bytes().splitlines()
+            # Reading a pipe would never end.
+            lines = path.read_bytes().splitlines() if path.is_file() else [b"unreadable"]
         except OSError:
             lines = [b"unreadable"]
         for line in filter(bytes.strip, lines):
@@ -68,7 +69,7 @@ def _parsed(line: bytes) -> Event | None:
     try:
         entry = json.loads(line)
         event = Event(**{name: value for name, value in entry.items() if name != "version"})
-    except (ValueError, TypeError, AttributeError):
+    except (ValueError, TypeError, AttributeError, RecursionError):
         return None
     texts = event.time, event.kind, event.item, event.choice or ""
     return event if entry.get("version") == VERSION and {*map(type, texts)} == {str} else None

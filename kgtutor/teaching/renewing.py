@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
-from kgtutor.files.writing import write_text
+from kgtutor.files.writing import replacing, write_text
 from kgtutor.teaching import record
 
 # The first format of lesson copies kept no fingerprints, so the package holds them.
@@ -39,12 +39,11 @@ class CourseFolder:
         self._given = set(self._ledger.read_text("ascii", errors="replace").split())
         self._given.update(tomllib.loads(_FIRST_COPIES.read_text("ascii"))[edition])
 
-    def deliver(self, name: Path, text: str) -> Delivery:
-        newest = fingerprint(name, text.encode())
+    def deliver(self, name: Path, content: str | bytes) -> Delivery:
+        newest = fingerprint(name, content.encode() if isinstance(content, str) else content)
         delivery = self._plan(name, newest)
         if delivery.outcome != "unchanged":
-            delivery.path.parent.mkdir(parents=True, exist_ok=True)
-            write_text(delivery.path, text)
+            _write(delivery.path, content)
         # Only now: after an interrupt, the ledger must not claim what the learner never got.
         if newest not in self._given:
             with self._ledger.open("a", encoding="ascii") as ledger:
@@ -78,6 +77,15 @@ class CourseFolder:
             if theirs in self._given:
                 break
         return Delivery(path, "beside")
+
+
+def _write(path: Path, content: str | bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, str):
+        write_text(path, content)
+    else:
+        with replacing(path) as draft:
+            draft.write_bytes(content)
 
 
 def fingerprint(name: Path, content: bytes) -> str | None:

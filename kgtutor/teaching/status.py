@@ -14,6 +14,7 @@ import pandas as pd
 
 from kgtutor.shipped import shipped
 from kgtutor.teaching import record
+from kgtutor.teaching.outline import exercise_items, question_addresses
 
 # After so many wrong answers, a learner counts as stuck.
 _STUCK_AFTER = 3
@@ -27,26 +28,28 @@ class Lesson:
     exercises: list[str]
     questions: list[str]
 
+    def holds(self, item: str) -> bool:
+        address = re.sub(r"\.\d+$", "", item)  # Questions that share an address are numbered.
+        return item in self.exercises or address in self.questions
+
 
 def lessons_in(folder: Path) -> list[Lesson]:
     """The course's lessons, and any others in `folder` that have checks or questions."""
-    own = {path.name: path for path in shipped("notebooks").glob("*.ipynb")}
+    of_the_course = sorted(shipped("notebooks").glob("*.ipynb"))
+    names = {path.name for path in of_the_course}
+    others = [path for path in folder.glob("*.ipynb") if path.name not in names and path.is_file()]
+    others.sort(key=lambda path: path.stem)  # So that "extra" comes before "extra-Copy1".
     lessons: list[Lesson] = []
     seen: set[str] = set()
-    for path in [
-        *sorted(own.values()),
-        *sorted(p for p in folder.glob("*.ipynb") if p.name not in own),
-    ]:
-        with suppress(OSError, ValueError, KeyError, TypeError):  # It may be any notebook at all.
-            cells = json.loads(path.read_bytes())["cells"]
-            code = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "code")
-            module = re.search(r"import (\w+) as ex\b", code) or re.search('ask."(lesson15)', code)
-            checks = re.findall(r"^(?:ex|exam)\.(\w+)\.(?:check|grade)\(", code, re.MULTILINE)
-            exercises = [f"{module[1]}/{name}" for name in dict.fromkeys(checks)] if module else []
-            questions = re.findall(r'^ask\("(.+?)"\)', code, re.MULTILINE)
-            if (exercises or questions) and seen.isdisjoint(exercises + questions):  # Not a copy.
-                lessons.append(Lesson(path.name, exercises, questions))
-                seen.update(exercises + questions)
+    for path in of_the_course + others:
+        # It may be any file at all.
+        with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
+            notebook = json.loads(path.read_bytes())
+            lesson = Lesson(path.name, exercise_items(notebook), question_addresses(notebook))
+            # A notebook with nothing new is a copy, or a learner's own.
+            if new_items := {*lesson.exercises, *lesson.questions} - seen:
+                lessons.append(lesson)
+                seen |= new_items
     return lessons
 
 
@@ -68,8 +71,8 @@ class Status:
 
     def next_lesson(self) -> Lesson | None:
         """The first unfinished lesson from the one last worked on; else the first unfinished."""
-        last = self.events[-1].item.partition(".")[0] if self.events else None
-        here = [n for n, own in enumerate(self.lessons) if last in own.exercises + own.questions]
+        last = self.events[-1].item if self.events else ""
+        here = [n for n, lesson in enumerate(self.lessons) if lesson.holds(last)]
         onwards = self.lessons[here[0] :] if here else []
         return next(filter(self.left_in, onwards + self.lessons), None)
 
@@ -77,9 +80,7 @@ class Status:
         rows = {}
         for lesson in self.lessons:
             left, total = len(self.left_in(lesson)), len(lesson.exercises)
-            guesses = [
-                e for e in self.guesses.values() if e.item.partition(".")[0] in lesson.questions
-            ]
+            guesses = [guess for guess in self.guesses.values() if lesson.holds(guess.item)]
             helps = {e.item for e in self.events if e.kind in ("hint", "solution")}
             rows[lesson.file] = {
                 "exercises": f"{total - left} of {total}" + ("" if left or not total else " ✓"),
@@ -104,7 +105,7 @@ class Status:
         return advice
 
     def __repr__(self) -> str:
-        return f"{self.table().to_string()}\n{self.advice()}"
+        return _printable(f"{self.table().to_string()}\n{self.advice()}")
 
     def _repr_html_(self) -> str:
         table = self.table().rename(lambda file: f'<a href="{quote(file)}">{escape(file)}</a>')
@@ -126,7 +127,7 @@ def class_summary(learners: Mapping[str, Status]) -> str:
             f"{item} ({n} tries)" for item, n in status.failures.most_common(3) if n >= _STUCK_AFTER
         ]
         rows[name] = {
-            "lessons done": sum(not status.left_in(own) for own in status.lessons),
+            "lessons done": sum(not status.left_in(own) for own in status.lessons if own.exercises),
             "now at": (lesson.file if lesson else "the end") if status.is_recorded else "no record",
             "last active": status.events[-1].time[:10] if status.events else "",
             "stuck on": ", ".join(stuck),
@@ -142,5 +143,9 @@ def class_summary(learners: Mapping[str, Status]) -> str:
         lines.append(
             f"  {item}: {count} of {answered[item]}, mostly {choices.most_common(1)[0][0]!r}"
         )
-    # A learner can write anything into their record, and a terminal would obey control codes.
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", "\n".join(lines))
+    return _printable("\n".join(lines))
+
+
+def _printable(text: str) -> str:
+    """A learner can write anything into their folder, and a terminal would obey control codes."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)

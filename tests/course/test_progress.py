@@ -1,5 +1,7 @@
 """The learner's record, the questions that write to it, and the views of it."""
 
+import json
+import os
 import shutil
 import subprocess
 import sys
@@ -55,6 +57,20 @@ def test_version_1_is_read_beside_damage_and_newer_lines(course, capsys):
     assert "7 lines of the record are damaged" in printed
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs pipes, and control codes in a file's name")
+def test_odd_files_in_a_learners_folder_neither_stop_status_nor_reach_the_terminal(course, capsys):
+    os.mkfifo(course / "pipe.ipynb")
+    os.mkfifo(course / record.FOLDER / "progress-pipe.jsonl")
+    (course / "deep.ipynb").write_text("[" * 100_000)
+    (course / record.FOLDER / "progress-deep.jsonl").write_text("[" * 100_000)
+    cell = {"cell_type": "code", "source": 'ask("mine/q")'}
+    (course / "\x1b[2J.ipynb").write_text(json.dumps({"cells": [cell]}))
+    assert main(["status", str(course)]) == 0
+    printed = capsys.readouterr().out
+    assert "?[2J.ipynb" in printed
+    assert "2 lines of the record are damaged" in printed
+
+
 def test_a_record_that_cannot_be_written_breaks_nothing(course, capsys):
     (course / record.FOLDER / record._OWN_FILE).mkdir()
     ex.best_and_worst.check([3, 6])
@@ -103,6 +119,10 @@ def test_a_questions_text_stays_text():
         ("[[q]\n", "line 1"),
         ('[[q]]\nquiz = "?"\nright = "b"\noptions."a" = "why"', "one of the options"),
         ('[[q]]\nquiz = "?"\nright = "0"\noptions.0.5 = "why"', "lines such as"),
+        ("q = [1]", "question 1"),
+        ('[[q]]\nquiz = "?"\nright = "a"\noptions = ["a"]', "question 1"),
+        ('[[q]]\nquiz = "?"\nright = ["a"]\noptions.a = "why"', "question 1"),
+        ('[[q]]\nquiz = 3\nright = "a"\noptions.a = "why"', "question 1"),
     ],
 )
 def test_a_faulty_file_of_questions_is_named(tmp_path, text, message):
