@@ -16,14 +16,15 @@ if sys.version_info < (3, 11):  # noqa: UP036
     )
 
 import hashlib
-import json
 import os
+import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 COURSE = ROOT / "my-course"
+OWN_LESSONS = ROOT / "own-lessons"
 WHEELHOUSE = ROOT / "wheelhouse"
 # Not ".venv": that may be the learner's own, and this one gets rebuilt without asking.
 ENVIRONMENT = ROOT / ".course-env"
@@ -36,10 +37,7 @@ RECEIPT = ENVIRONMENT / "receipt.txt"
 QUICK_TESTS = "not slow and not peers and not browser"
 
 # Links to the glossary open as pages, not as source, and no news prompt covers the first lesson.
-LAB_SETTINGS = {
-    "@jupyterlab/docmanager-extension:plugin": {"defaultViewers": {"markdown": "Markdown Preview"}},
-    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},
-}
+LAB_SETTINGS = ROOT / "classroom" / "jupyter" / "labconfig" / "default_setting_overrides.json"
 
 
 def digest(*parts: bytes) -> str:
@@ -105,7 +103,7 @@ def install() -> None:
         sys.exit(f"\nThe install did not finish. {advice}\nRun start.py again to complete it.")
     settings = ENVIRONMENT / "share" / "jupyter" / "lab" / "settings"
     settings.mkdir(parents=True, exist_ok=True)
-    (settings / "overrides.json").write_text(json.dumps(LAB_SETTINGS))
+    shutil.copyfile(LAB_SETTINGS, settings / "overrides.json")
     RECEIPT.write_text(f"{place}\n{packages}\n")
 
 
@@ -120,7 +118,8 @@ def main(arguments: list[str]) -> int:
         return run("-m", "pytest", "-m", QUICK_TESTS, *arguments[1:])
     if arguments[:1] == ["run"] and arguments[1:]:
         return run("-m", *arguments[1:], folder=Path.cwd())
-    return run("-m", "kgtutor", "course", COURSE) or run(
+    own_lessons = ["--add", str(OWN_LESSONS)] if OWN_LESSONS.is_dir() else []
+    return run("-m", "kgtutor", "course", COURSE, *own_lessons) or run(
         "-m",
         "jupyterlab",
         f"--ServerApp.root_dir={COURSE}",

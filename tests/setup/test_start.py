@@ -48,6 +48,7 @@ def checkout(tmp_path):
     folder.mkdir()
     for name in ["start.py", "requirements.txt", "pyproject.toml"]:
         shutil.copy(START.with_name(name), folder)
+    shutil.copytree(START.with_name("classroom"), folder / "classroom")
     return folder
 
 
@@ -78,6 +79,18 @@ def test_jupyterlab_keeps_its_safe_defaults_and_gets_further_arguments(start, ch
             "9000",
         ],
     ]
+
+
+def test_an_instructors_own_lessons_are_added(start, checkout):
+    (checkout / "own-lessons").mkdir()
+    start.main([])
+    assert start.calls[-2][3:] == ["--add", str(checkout / "own-lessons")]
+
+
+def test_the_environment_gets_the_lab_settings(start):
+    start.main(["install"])
+    installed = start.ENVIRONMENT / "share/jupyter/lab/settings/overrides.json"
+    assert "Markdown Preview" in installed.read_text()
 
 
 def test_test_passes_on_its_arguments_and_its_status(start):
