@@ -235,6 +235,22 @@ def test_the_contents_and_the_links_between_lessons_lead_to_slides(decks, chromi
     page.close()
 
 
+@pytest.mark.browser
+def test_the_presenter_can_jump_to_a_slide_reload_it_and_step_back(decks, chromium):
+    show = Show(chromium, decks / "07_ties.html", (1024, 768))
+    show.page.keyboard.press("g")
+    show.page.locator(".jump-to-slide-input").press_sequentially("12")
+    show.page.keyboard.press("Enter")
+    show.page.wait_for_url("**#/12")
+    show.page.reload()
+    show.page.wait_for_selector(".reveal.ready")
+    assert show.view()["slide"] == 12
+    show.page.keyboard.press("ArrowLeft")
+    assert show.view()["slide"] == 11
+    assert show.faults == []
+    show.page.close()
+
+
 def write(path, *cells):
     path.parent.mkdir(exist_ok=True)
     cells = [new_markdown_cell(cell) if isinstance(cell, str) else cell for cell in cells]

@@ -37,21 +37,28 @@ function cutsBetweenPieces(block) {
   return laterPieces(block).map(cutBefore);
 }
 
-// These keep each table, figure, list and listing whole.
+// These keep each table, figure and list whole, and cut a listing only after an empty line.
 function bestCuts(block) {
-  return goodCuts(block).filter(([parent]) => !parent.closest("table, figure, ol, ul, pre"));
+  const isBest = (piece) =>
+    piece.matches(".row") ? startsParagraph(piece) : !piece.parentNode.closest("table, figure, ol, ul");
+  return laterPieces(block).filter(isGoodStart).filter(isBest).map(cutBefore);
 }
 
-// No cut leaves a heading behind, parts a legend from its figure, or strands a line or two.
+function startsParagraph(row) {
+  return /^\S/.test(row.textContent) && !row.previousElementSibling.textContent.trim();
+}
+
 function goodCuts(block) {
-  const isGood = (piece) => {
-    const siblings = piece.parentNode.children;
-    const place = [...siblings].indexOf(piece);
-    if (piece.matches(".row, tr")) return place >= 3 && siblings.length - place >= 3;
-    const isIntroduced = piece.previousElementSibling.matches("h1, h2, h3, h4, details");
-    return !isIntroduced && !piece.matches("figcaption *, p:has(> small), .notes");
-  };
-  return laterPieces(block).filter(isGood).map(cutBefore);
+  return laterPieces(block).filter(isGoodStart).map(cutBefore);
+}
+
+// A good cut leaves no heading behind, parts no note from what it explains, and strands no line.
+function isGoodStart(piece) {
+  const siblings = piece.parentNode.children;
+  const place = [...siblings].indexOf(piece);
+  if (piece.matches(".row, tr")) return place >= 3 && siblings.length - place >= 3;
+  const isIntroduced = piece.previousElementSibling.matches("h1, h2, h3, h4, details");
+  return !isIntroduced && !piece.matches("figcaption *, p:has(> small), .notes");
 }
 
 function cutsAtWords(block) {
