@@ -9,8 +9,11 @@ import kgtutor as kg
 from kgtutor.plots import BLUE, GREY, ORANGE, RED, new_axes, rank_histogram
 from kgtutor.teaching.exercises.lesson06 import typed_ranks
 from kgtutor.teaching.figures.parts import ANSWER, PALE, blank
-from kgtutor.teaching.widgets import explore, show, text
+from kgtutor.teaching.widgets import explore, show, slider, text
 
+Points = Callable[[np.ndarray], np.ndarray]
+
+_LAST_RANK = 15
 _METRICS = ("MRR", "Hits@1", "Hits@3", "Hits@10", "MR")
 # Each range of ranks, with the first rank in it.
 _RANGES = {"1": 1, "2": 2, "3": 3, "4–10": 4, "11–100": 11, "over 100": 101}
@@ -82,14 +85,38 @@ def _verdict(a: list[int], b: list[int], metric: str) -> str:
     return f"{metric}: {verdict} (A {x:.{digits}f}, B {y:.{digits}f})"
 
 
-def points_by_rank(points: Mapping[str, Callable[[np.ndarray], np.ndarray]]) -> None:
-    """A panel per metric, with the points that it gives to the ranks 1 to 15."""
-    axes, places = new_axes(panels=len(points), size=(8, 2.6)), np.arange(1, 16)
-    for ax, (metric, points_for) in zip(axes, points.items(), strict=True):
-        ax.bar(places, points_for(places), color=BLUE)
+def points_by_rank(points: Mapping[str, Points]) -> None:
+    """A panel per metric with its points for each rank, and an answer that slips by one place."""
+    explore(
+        _draw_slip,
+        points=points,
+        rank=slider("slips from rank", 1, _LAST_RANK - 1, 1),
+        panels=len(points),
+        size=(7.4, 2.6),
+        alt="Points by rank: a steep slope for MRR, a step for Hits@3, and a ramp for MR. Two "
+        "neighbouring ranks are marked in each.",
+    )
+
+
+def _draw_slip(axes: Axes | tuple[Axes, ...], points: Mapping[str, Points], rank: int) -> str:
+    panels = axes if isinstance(axes, tuple) else (axes,)
+    places, pair = np.arange(1, _LAST_RANK + 1), np.array([rank, rank + 1])
+    lines = [f"An answer slips from rank {rank} (blue) to rank {rank + 1} (orange)."]
+    for ax, (metric, points_for) in zip(panels, points.items(), strict=True):
+        heights = np.asarray(points_for(places), dtype=float)
+        before, after = heights[pair - 1]
+        ax.vlines(places, 0, heights, color="#C4C4C4", linewidth=7)
+        ax.vlines(pair, 0, [before, after], color=[BLUE, ANSWER], linewidth=7)
+        # A foot under each of the two shows them even where the bars have no height.
+        ax.scatter(pair, [0, 0], s=49, marker="_", color=[BLUE, ANSWER], linewidth=3, zorder=3)
         unit = "penalty points" if metric == "MR" else "points"
-        ax.set(title=metric, xlabel="rank", ylabel=unit, xticks=[1, 3, 10, 15])
-    show(axes, alt="Points by rank: a steep slope for MRR, a step for Hits@3, and a ramp for MR.")
+        ax.set(title=metric, xlabel="rank", ylabel=unit)
+        ax.set(xticks=[1, 3, 10, _LAST_RANK], yticks=[0, heights.max()])
+        if before == after:
+            lines.append(f"{metric} does not notice: the {unit} stay at {before:.3g}.")
+        else:
+            lines.append(f"{metric} notices: the {unit} go from {before:.3g} to {after:.3g}.")
+    return "\n".join(lines)
 
 
 def histogram(results: Mapping[str, kg.Ranks]) -> None:
