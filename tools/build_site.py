@@ -1,4 +1,7 @@
-"""Build the lessons and the manual as a static site, from the stored outputs, with no network."""
+"""Build the lessons and the manual as a static site, with no network.
+
+The pages show the stored outputs. Each lesson is also run, to draw every state of its figures.
+"""
 
 import argparse
 import shutil
@@ -15,8 +18,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=TOOLS.parent / "site")
     folder = parser.parse_args().folder
-    if not all(map(find_spec, ["myst_nb", "furo", "sphinx-mathjax-offline"])):
+    if not all(map(find_spec, ["myst_nb", "furo", "sphinx-mathjax-offline", "anywidget"])):
         parser.error('the site tools are missing; add them with: pip install -e ".[site]"')
+    print("Running the lessons and drawing their pictures. This takes a few minutes.", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         pages = Path(scratch, "pages")
         options = ["-q", "-W", "--keep-going", "-c", TOOLS / "site", "-d", Path(scratch, "trees")]

@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 import re
+import sys
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +13,23 @@ from docutils import nodes
 
 from kgtutor.teaching.course import checks_prose
 
+sys.path.insert(0, str(Path(__file__).parent))  # Sphinx does not look for modules beside this file.
+
+from interactive.pages import FRAMES, make_interactive
+from interactive.running import Rehearsal, rehearse_all
+
+SECTIONS = {
+    "Lessons": ["notebooks/*.ipynb"],
+    "Manual": ["docs/*.md", "docs/*/*.md", "*.md"],
+    "Data": ["data/*.md", "data/*/README.md"],
+}
+# Not modules, which a browser refuses to load from a file.
+LESSON_SCRIPTS = ["questions.js", "veil.js", "figures.js"]
+
 project = "kgtutor"
 html_title = "kgtutor"
 root_doc = "README"
-include_patterns = ["*.md", "notebooks/*.ipynb", "docs/*.md", "data/*.md", "data/*/README.md"]
+include_patterns = [pattern for patterns in SECTIONS.values() for pattern in patterns]
 extensions = ["myst_nb", "sphinx-mathjax-offline"]
 
 nb_execution_mode = "off"
@@ -27,19 +42,19 @@ highlight_language = "text"
 suppress_warnings = ["misc.highlighting_failure"]
 
 html_theme = "furo"
-html_static_path = ["static"]
-html_css_files = ["course.css"]
+html_static_path = ["static", str(files("kgtutor.teaching") / "lesson.css")]
+html_css_files = ["lesson.css", "course.css", "interactive.css"]
 html_copy_source = False
 html_show_copyright = False
 
-SECTIONS = {
-    "Lessons": ["notebooks/*.ipynb"],
-    "Manual": ["docs/*.md", "*.md"],
-    "Data": ["data/*.md", "data/*/README.md"],
-}
-
 # myst-nb names each figure's file by the SHA-256 of its bytes, and drops its alt text.
 alt_texts: dict[str, str] = {}
+rehearsals: dict[str, Rehearsal] = {}
+
+
+def run_lessons(app: Any) -> None:
+    lessons = sorted(Path(app.srcdir).glob("notebooks/*.ipynb"))
+    rehearsals.update(rehearse_all(lessons, Path(app.outdir, FRAMES)))
 
 
 def navigation(root: Path) -> str:
@@ -51,9 +66,10 @@ def navigation(root: Path) -> str:
     return text
 
 
-def prepare_notebook(source: str) -> str:
-    """Point the outputs' links at the site's pages, and collect the figures' alt texts."""
+def prepare_notebook(source: str, lesson: Path) -> str:
+    """Make a lesson interactive, point its outputs' links at pages, and collect its alt texts."""
     notebook = json.loads(source)
+    make_interactive(notebook, lesson, rehearsals[lesson.stem])
     notebook["cells"] = [cell for cell in notebook["cells"] if not checks_prose(cell)]
     for cell in notebook["cells"]:
         for output in cell.get("outputs", []):
@@ -71,7 +87,7 @@ def prepare_source(app: Any, page: str, source: list[str]) -> None:
     if page == root_doc:
         source[0] += navigation(Path(app.srcdir))
     elif page.startswith("notebooks/"):
-        source[0] = prepare_notebook(source[0])
+        source[0] = prepare_notebook(source[0], Path(app.srcdir, f"{page}.ipynb"))
 
     # GitHub lists a folder; here a link to one leads to its first page, or is plain text.
     def to_page(link: re.Match[str]) -> str:
@@ -90,6 +106,14 @@ def add_alt_texts(app: Any, document: Any) -> None:
             image["alt"] = alt
 
 
+def add_scripts(app: Any, page: str, *_context: Any) -> None:
+    if page.startswith("notebooks/"):
+        for script in LESSON_SCRIPTS:
+            app.add_js_file(script)
+
+
 def setup(app: Any) -> None:
+    app.connect("builder-inited", run_lessons)
+    app.connect("html-page-context", add_scripts)
     app.connect("source-read", prepare_source)
     app.connect("doctree-read", add_alt_texts)

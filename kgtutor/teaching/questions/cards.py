@@ -10,6 +10,7 @@ from kgtutor.teaching import record
 from kgtutor.teaching.live import NO_MATHS, STYLE, Spare
 from kgtutor.teaching.questions.bank import Question, questions_at
 
+SKIP = "Show me without a guess"
 _TITLES = {"predict": "Predict first", "recall": "Do you remember?", "quiz": "Quiz"}
 
 
@@ -29,7 +30,7 @@ class Card(ipywidgets.VBox):
         self.choice: str | None = None
         self.is_open = False
         self.buttons = {option: self._button(option, option) for option in question.options}
-        skip = self._button("Show me without a guess", None).add_class("kgtutor-skip")
+        skip = self._button(SKIP, None).add_class("kgtutor-skip")
         is_short = sum(map(len, question.options)) < 60
         layout = {"flex_flow": "row wrap" if is_short else "column"}
         options = ipywidgets.Box([*self.buttons.values()], layout=layout)

@@ -1,0 +1,1 @@
+"""What makes the lessons' pages work without a kernel."""
