@@ -24,6 +24,8 @@ from kgtutor.teaching.own_lessons import files_to_hand_out, import_beside
 from kgtutor.teaching.questions.bank import questions_at
 from kgtutor.teaching.renewing import CourseFolder, Delivery, fingerprint
 
+__all__ = ["Notebook", "checks_prose", "copy_course", "exercises_in", "nbgrader_roles"]
+
 # A stub's last line is its blank: "    return ..." in a function, or "name = ..." for a value.
 _FUNCTION_BLANK = re.compile(r"^    return \.\.\..*\Z", re.MULTILINE)
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import chdir
 from importlib import import_module, invalidate_caches
 from pathlib import Path
@@ -12,20 +13,23 @@ _RESERVED = re.compile(r"lesson\d\d\.(py|toml)")
 
 
 def files_to_hand_out(folder: Path, taken: set[Path]) -> list[Path]:
-    """Every file below `folder` but hidden ones and Python's caches, by its path from there.
-
-    `taken` holds the paths of the course's own files.
-    """
-    names = []
-    for path in sorted(folder.rglob("*")):
-        name = path.relative_to(folder)
-        is_hidden = any(part.startswith(".") or part == "__pycache__" for part in name.parts)
-        if is_hidden or not path.is_file():
-            continue
+    """The files by their paths from `folder`. None may have a name that the course has `taken`."""
+    names = [path.relative_to(folder) for path in _visible_files(folder)]
+    for name in names:
         if name in taken or _RESERVED.fullmatch(name.name):
-            raise ValueError(f"{path}: the course uses that name itself. Give this file another.")
-        names.append(name)
+            raise ValueError(f"{folder / name}: the course uses that name. Give this file another.")
     return names
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    # Not rglob, which would pass over a folder that the student may not read, and say nothing.
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "__pycache__":
+            continue
+        if path.is_dir():
+            yield from _visible_files(path)
+        else:
+            yield path
 
 
 def import_beside(lesson: Path, module: str) -> ModuleType:
