@@ -10,6 +10,7 @@ from itertools import product
 from threading import Thread
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from nbclient import NotebookClient
@@ -290,6 +291,16 @@ def test_the_exam_gives_nothing_away_without_a_click(visit):
             fold.click()
         symptoms = [FLAWS[flaw]["symptom"] for flaw in paper.flaws]
         assert all(words(text) in words(own.inner_text()) for text in [verdict, *symptoms])
+
+
+def test_the_search_leaves_out_answers_and_walk_throughs(site):
+    assert "hardest rivals" in parse(site / "notebooks" / f"{LESSONS[15].stem}.html").text
+    index = (site / "searchindex.js").read_text("utf-8")
+    index = json.loads(index.removeprefix("Search.setIndex(").removesuffix(")"))
+    exam = index["docnames"].index(f"notebooks/{LESSONS[15].stem}")
+    found = {term for term, pages in index["terms"].items() if exam in np.atleast_1d(pages)}
+    assert "verdict" in found
+    assert "hardest" not in found
 
 
 @pytest.mark.parametrize(

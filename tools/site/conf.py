@@ -106,6 +106,12 @@ def add_alt_texts(app: Any, document: Any) -> None:
             image["alt"] = alt
 
 
+def keep_answers_out_of_search(app: Any, document: Any) -> None:
+    for html in document.findall(nodes.raw):
+        if re.search('class="site-(help|question)', html.astext()):
+            html["classes"].append("no-search")
+
+
 def add_scripts(app: Any, page: str, *_context: Any) -> None:
     if page.startswith("notebooks/"):
         for script in LESSON_SCRIPTS:
@@ -117,3 +123,4 @@ def setup(app: Any) -> None:
     app.connect("html-page-context", add_scripts)
     app.connect("source-read", prepare_source)
     app.connect("doctree-read", add_alt_texts)
+    app.connect("doctree-read", keep_answers_out_of_search)

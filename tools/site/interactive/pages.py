@@ -1,6 +1,5 @@
 """Putting questions, movable figures and folded help into a lesson, in place of stored outputs."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,22 +8,21 @@ from markupsafe import Markup
 from interactive.rendering import render
 from interactive.running import LessonError, Rehearsal
 from kgtutor.teaching.course import exercises_in
+from kgtutor.teaching.outline import Cell, Notebook, question_addresses
 from kgtutor.teaching.questions.bank import Question, questions_at
 from kgtutor.teaching.questions.cards import SKIP, as_html
 
-Cell = dict[str, Any]
-
 FRAMES = "_frames"
 
-_ASK = re.compile(r"""ask\((["'])(.+)\1\)""")
 
-
-def make_interactive(notebook: dict[str, Any], lesson: Path, rehearsal: Rehearsal) -> None:
-    for exercise, _stub, check in exercises_in(notebook, lesson.name):
+def make_interactive(notebook: Notebook, lesson: Path, rehearsal: Rehearsal) -> None:
+    for exercise, _stub, check in exercises_in(notebook, lesson):
         _replace_cell(check, render("exercise", exercise=exercise))
     for cell, rehearsed in zip(notebook["cells"], rehearsal, strict=True):
-        if cell["cell_type"] == "code" and (asked := _ASK.fullmatch("".join(cell["source"]))):
-            _replace_cell(cell, "".join(map(_question, questions_at(asked[2], lesson.parent))))
+        addresses = question_addresses({"cells": [cell]})
+        questions = [own for address in addresses for own in questions_at(address, lesson.parent)]
+        if questions:
+            _replace_cell(cell, "".join(map(_question, questions)))
         if rehearsed["paper"]:
             _replace_cell(cell, render("paper", **rehearsed["paper"]))
         for figure in rehearsed["figures"]:

@@ -15,6 +15,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from interactive.exam import help_for
 from interactive.frames import draw_states
 from kgtutor.teaching.course import checks_prose
+from kgtutor.teaching.outline import code_of
 from kgtutor.teaching.widgets import Explorer
 
 _HAND_IN = re.compile(r"exam\.(\w+)\.check\(")
@@ -27,9 +28,9 @@ def rehearse(lesson: Path, frames: Path) -> list[dict[str, Any]]:
     ipywidgets.Widget.on_widget_constructed(widgets.append)
     cells = []
     for cell in json.loads(lesson.read_bytes())["cells"]:
-        source, paper = "".join(cell["source"]), None
+        source, paper = code_of(cell), None
         widgets.clear()
-        if cell["cell_type"] == "code" and not checks_prose(cell):
+        if source and not checks_prose(cell):
             shell.run_cell(source).raise_error()
             if hand_in := _HAND_IN.match(source):
                 paper = help_for(getattr(shell.user_ns["exam"], hand_in[1]))

@@ -13,8 +13,8 @@ from typing import Any
 Rehearsal = list[dict[str, Any]]
 
 
-class LessonError(Exception):
-    """A lesson from which no page can be made."""
+class LessonError(SystemExit):
+    """A lesson that gives no page. It ends the build, or Sphinx would report a bug of its own."""
 
 
 def rehearse_all(lessons: list[Path], frames: Path) -> dict[str, Rehearsal]:
