@@ -3,8 +3,9 @@ import os
 import platform
 from importlib import import_module
 from importlib.metadata import version
+from pathlib import Path
 
-PARTS = ("evaluation", "inputs", "training", "scaling", "course")
+PARTS = ("evaluation", "inputs", "training", "scaling", "course", "site")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
@@ -13,6 +14,7 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     for graph in ("fb15k-237", "codex-s"):
         parser.add_argument(f"--{graph}", default=graph, help="a local copy, to spare the download")
+    parser.add_argument("--site", type=Path, help="a built site, to spare the build")
     options = parser.parse_args()
     os.environ["TQDM_DISABLE"] = "1"
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "torch", "pykeen", "ogb"))
