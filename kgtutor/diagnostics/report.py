@@ -54,9 +54,7 @@ class Report:
             texts |= dict.fromkeys([f"{stem}.md", f"{stem}.tex", f"{stem}.csv"])
             if table is not None:
                 texts[f"{stem}.md"], texts[f"{stem}.tex"] = table.to_markdown(), table.to_latex()
-                texts[f"{stem}.csv"] = (
-                    f"\ufeff{table.to_csv()}"  # The mark tells Excel it is UTF-8.
-                )
+                texts[f"{stem}.csv"] = f"\ufeff{table.to_csv()}"  # The mark tells Excel: UTF-8.
         write_folder(Path(folder).expanduser(), texts)
 
     def to_dict(self) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from kgtutor.files.columns import Columns, Layout, Reading, Roles, name_key
 from kgtutor.files.rdf import is_rdf, rdf_cells
 from kgtutor.files.sheet import Sheet, sheet_of
 from kgtutor.files.sources import File, local_file
-from kgtutor.files.values import are_dates, are_whole_numbers, read_times, spell_times
+from kgtutor.files.values import are_dates, are_whole_numbers, time_texts
 
 TRIPLE = ("head", "relation", "tail")
 SPLIT_WORDS = {
@@ -33,6 +33,7 @@ _HEADINGS = {
     "time": "time|timestamp|datetime|date|ts|year",
     "split": "split",
 }
+_RELATION_HEADING = re.compile("(edge|display)?(relation|predicate|type|label)+")
 _MEANINGS = {
     "time": "time stamps",
     "split": "each fact's split",
@@ -72,8 +73,7 @@ def read_triples(
         raise ValueError(f"{sheet.cells.name} holds no facts.")
     facts = {role: sheet[role].to_numpy(object) for role in TRIPLE}
     if "time" in sheet:
-        (times,), unit = read_times([sheet])
-        facts["time"] = spell_times(times, unit)
+        facts["time"] = time_texts(sheet)
     if "split" in sheet:
         facts["split"] = sheet.choices("split", SPLIT_WORDS)
     return pd.DataFrame(facts)
@@ -119,18 +119,18 @@ def _with_relation_at(sheet: Sheet, place: int) -> Sheet:
 def _check_first_row(sheet: Sheet, sheets: list[Sheet]) -> None:
     """A first row is a fact if other rows use its relation, or both its head and its tail."""
     row = sheet.row(0)
-    shared = []
-    for role in TRIPLE:
-        label = sheet.rows[sheet.roles.index(role)].iloc[0]
-        shared.append(np.concatenate([s.rows[s.roles.index(role)] == label for s in sheets]))
-    is_other = ~np.all(shared, axis=0)  # A header would recur at the top of each file.
-    has_head, has_relation, has_tail = ((column & is_other).any() for column in shared)
-    if has_relation or not is_other.any():
-        relation = name_key(sheet.rows[sheet.roles.index("relation")].iloc[0])
-        is_usual_heading = re.fullmatch("(edge|display)?(relation|predicate|type|label)+", relation)
-        is_fact = has_head or has_tail or not is_usual_heading
+    first = {role: sheet.rows[sheet.roles.index(role)].iloc[0] for role in TRIPLE}
+    matches = [
+        np.concatenate([other.rows[other.roles.index(role)] == label for other in sheets])
+        for role, label in first.items()
+    ]
+    is_other_row = ~np.all(matches, axis=0)  # A header would recur at the top of each file.
+    head_recurs, relation_recurs, tail_recurs = (match[is_other_row].any() for match in matches)
+    if relation_recurs or not is_other_row.any():
+        is_usual_heading = _RELATION_HEADING.fullmatch(name_key(first["relation"]))
+        is_fact = head_recurs or tail_recurs or not is_usual_heading
     else:
-        is_fact = (has_head and has_tail) or are_dates(set(row[3:4]))
+        is_fact = (head_recurs and tail_recurs) or are_dates(set(row[3:4]))
     filled = [cell for cell in row if cell]
     counts_columns = filled == [str(number) for number in range(len(filled))]  # As pandas does.
     if counts_columns or not is_fact:

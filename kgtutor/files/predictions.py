@@ -6,10 +6,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from kgtutor.files.sources import File, local_file
 
 _STARTS_AS_PREDICTIONS = re.compile(r'\s*(\{\s*"|.*\n\s*Heads:)')
 _FORM = '{"head": "Spain", "relation": "speaks", "tail": null, "guesses": ["Spanish", "Basque"]}'
+_SEQUENCE = list | tuple | np.ndarray
 
 Lines = Iterator[tuple[int, str]]
 
@@ -69,7 +72,7 @@ def scores_of(guesses: Any) -> dict[str, float]:
         if any(score != score for score in scores.values()):
             raise ValueError("a score is NaN")
         return scores
-    if not isinstance(guesses, list | tuple):
+    if not isinstance(guesses, _SEQUENCE):
         raise ValueError(f"guesses must be a list or a dict, not a {type(guesses).__name__}")
     if set(map(type, guesses)) != {str}:
         guesses = [_label(guess) for guess in guesses]
@@ -77,8 +80,8 @@ def scores_of(guesses: Any) -> dict[str, float]:
 
 
 def _label(guess: Any) -> str:
-    label = guess[0] if isinstance(guess, list | tuple) and len(guess) == 2 else guess
-    if label is None or isinstance(label, list | tuple | dict):
+    label = guess[0] if isinstance(guess, _SEQUENCE) and len(guess) == 2 else guess
+    if label is None or isinstance(label, _SEQUENCE | dict):
         raise ValueError(f"{guess!r} is neither a label nor a (label, score) pair")
     return str(label)
 

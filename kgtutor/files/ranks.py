@@ -10,12 +10,13 @@ import pandas as pd
 from kgtutor.files.columns import Layout, Roles, as_argument, name_key, pairs_in
 from kgtutor.files.facts import SPLIT_WORDS, TRIPLE, fact_roles
 from kgtutor.files.sheet import Sheet
-from kgtutor.files.values import read_numbers, read_times, spell_times
+from kgtutor.files.values import read_numbers, time_texts
 
 # What can say which query a row is.
 LABELS = (*TRIPLE, "side", "time", "query")
 
 _SIDES = ("tail", "head")
+_TOTALS = ("total", "sum", "mean", "average")
 _HEADINGS = {
     "query": "query|queryid|qid",
     "side": "side|direction",
@@ -64,14 +65,11 @@ def plain_ranks(sheet: Sheet, where: Any) -> RankColumns:
         raise ValueError(f"{sheet.cells.name} holds no ranks.")
     sheet = _one_result(sheet if sheet.header else _without_header(sheet), where)
     _check_other_ranks(sheet)
-    if "head" not in sheet and {"total", "sum", "mean", "average"} & {
-        *map(name_key, sheet.row(-1))
-    }:
+    if "head" not in sheet and any(name_key(cell) in _TOTALS for cell in sheet.row(-1)):
         raise sheet.error(-1, "this looks like a total, not a query. Remove it.")
     labels = {role: sheet[role].to_numpy(object) for role in LABELS if role in sheet}
     if "time" in sheet:
-        (times,), unit = read_times([sheet])
-        labels["time"] = spell_times(times, unit)
+        labels["time"] = time_texts(sheet)
     if "side" in sheet:
         labels["side"] = sheet.choices("side", {side: side for side in _SIDES})
     queries, settings = pd.DataFrame(labels, range(len(sheet))), {}
@@ -102,9 +100,7 @@ def counts_in(sheet: Sheet, role: str = "rank") -> RankColumns:
         sheet.refuse((better < 0) | (better != np.floor(better)), "rank and tied do not agree")
         better = better.astype(np.int64) if np.isfinite(better).all() else better
     candidates = whole_numbers(sheet, "candidates", 1)
-    if (
-        candidates is not None and "strays" not in sheet
-    ):  # Those take places, but are no candidates.
+    if candidates is not None and "strays" not in sheet:  # Strays take places too.
         sheet.refuse(np.isfinite(worst) & (worst > candidates), "the rank exceeds the candidates")
     return RankColumns(better, tied, candidates)
 
@@ -121,7 +117,8 @@ def _without_header(sheet: Sheet) -> Sheet:
     row, listed = sheet.row(0), sheet.reading.in_order
     if not listed and not any(map(_NUMBER.match, row)):
         raise sheet.error(0, f"{row!r:.200} is no known header. {sheet.how_to_name(RANKS)}")
-    if sheet.cells.separator == "," and len(row) == 2 > len(listed) and "".join(row).isdigit():
+    is_digits_and_comma = sheet.cells.separator == "," and len(row) == 2 and "".join(row).isdigit()
+    if is_digits_and_comma and len(listed) < 2:
         problem = f"{row} could be one number with a comma, or two numbers."
         raise sheet.error(0, f'{problem} Put "rank" above one, or give columns="rank,_" for two.')
     if not listed and len(row) > 1:

@@ -173,10 +173,10 @@ def _check_headings(sheet: Sheet, layout: Layout) -> None:
         for role in layout.roles
         if sheet.roles.count(role) > 1
     }
-    for role, headings in rivals.items():
-        first, last = ({r: own[end] for r, own in rivals.items()} for end in (0, -1))
-        advice = f"Pass {as_argument('columns', chosen | first)} or "
-        advice += f"{as_argument('columns', chosen | last)}."
-        if len(set(map(name_key, headings))) == 1:
-            advice = "Rename one."
+    if rivals:
+        role, headings = next(iter(rivals.items()))
+        firsts = as_argument("columns", chosen | {r: own[0] for r, own in rivals.items()})
+        lasts = as_argument("columns", chosen | {r: own[-1] for r, own in rivals.items()})
+        are_alike = len(set(map(name_key, headings))) == 1
+        advice = "Rename one." if are_alike else f"Pass {firsts} or {lasts}."
         raise ValueError(f"{name}: each of {headings} could be the {role}. {advice}")

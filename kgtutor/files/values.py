@@ -108,6 +108,12 @@ def _spellings(texts: pd.Index) -> list[str]:
     return ["ISO8601", *sorted(filter(None, seen))]
 
 
+def time_texts(sheet: Sheet) -> np.ndarray:
+    """A sheet's time stamps in the one spelling that labels have."""
+    (times,), unit = read_times([sheet])
+    return spell_times(times, unit)
+
+
 def spell_times(times: np.ndarray, unit: str | None) -> np.ndarray:
     """Time stamps as text: whole numbers, or ISO 8601."""
     distinct, which = np.unique(times, return_inverse=True)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from kgtutor.formulas.rows import row_ids
 
-_FACT = ["head", "relation", "tail"]
+_FACT = {"head", "relation", "tail"}
+_QUERY = {*_FACT, "side", "time"}
 
 
 @dataclass(frozen=True)
@@ -22,21 +23,19 @@ class Pairing:
 
 
 def names_facts(queries: pd.DataFrame | None) -> bool:
-    return queries is not None and set(_FACT) <= set(queries)
+    return queries is not None and _FACT.issubset(queries)
 
 
 def identity(queries: pd.DataFrame) -> list[str]:
     """The columns that say which query a row is. Beside a whole fact, no other is needed."""
-    return [
-        name for name in queries if name in (*_FACT, "side", "time") or not names_facts(queries)
-    ]
+    return [name for name in queries if name in _QUERY or not names_facts(queries)]
 
 
 def units_of(queries: pd.DataFrame) -> np.ndarray:
     """An id per query. A fact's head and tail query share one: they are not independent."""
     labels = {name: pd.factorize(queries[name])[0] for name in identity(queries)}
     fact = [codes for name, codes in labels.items() if name != "side"]
-    if not names_facts(queries) and set(labels) <= {*_FACT, "side", "time"}:
+    if not names_facts(queries) and _QUERY.issuperset(labels):
         # The labels name no whole fact, so the nth head query goes with the nth tail query.
         fact.append(_repeats(np.zeros(len(queries), int), *labels.values()))
     return row_ids(*fact)
@@ -52,7 +51,8 @@ def pair_queries(tables: Mapping[str, pd.DataFrame], shared: bool) -> Pairing:
     """Pair by label or, if some table names no queries, by position within each side."""
     columns = {name: identity(table) for name, table in tables.items()}
     common, notes = sorted(set.intersection(*map(set, columns.values()))), []
-    if any(set(own) <= {"side"} for own in columns.values()):
+    by_position = any(set(own) <= {"side"} for own in columns.values())
+    if by_position:
         if len({len(table) for table in tables.values()}) > 1:
             sizes = ", ".join(f"{name} has {len(table):,}" for name, table in tables.items())
             raise ValueError(f"Ranks without query labels must be equally many, but {sizes}.")
@@ -78,10 +78,9 @@ def pair_queries(tables: Mapping[str, pd.DataFrame], shared: bool) -> Pairing:
         if not len(kept):
             raise ValueError(f"These ranks have no query in common: {alone}.")
         if not shared:
-            advice = (
-                "" if notes else f" To compare the {len(kept):,} shared ones, pass shared=True."
-            )
-            raise ValueError(f"These ranks are from different queries. Alone are {alone}.{advice}")
+            problem = f"These ranks are from different queries. Alone are {alone}."
+            advice = f" To compare the {len(kept):,} shared ones, pass shared=True."
+            raise ValueError(problem if by_position else problem + advice)
         notes.append(f"Left out, as not shared: {alone}.")
     rows = {name: pd.Index(own).get_indexer(kept) for name, own in own_keys.items()}
     return Pairing(rows, notes, left_out)

@@ -27,33 +27,30 @@ def facts_and_protocol(data: Dataset, split: Any, filter: str, sides: str) -> tu
         name = next(holders, "custom")
     if len(facts) == 0:
         raise ValueError(f"The {name} split of {data.name} is empty: there is nothing to rank.")
-    return facts, Protocol(
-        "all" if filter == "static" and not data.has_time else filter, sides, name
-    )
+    is_plain = filter == "static" and not data.has_time  # There is no time to ignore.
+    return facts, Protocol("all" if is_plain else filter, sides, name)
 
 
 def sides_of(protocol: Protocol) -> list[Side]:
     return [side for side in SIDES if protocol.sides in (side, "both")]
 
 
-def label_queries(data: Dataset, facts: np.ndarray, protocol: Protocol) -> pd.DataFrame:
-    """A row per query: the facts' tail queries, and then their head queries."""
+def label_queries(data: Dataset, facts: np.ndarray, protocol: Protocol) -> tuple[pd.DataFrame, Any]:
+    """A row per query, tail queries first; and whether each has an entity unseen in training."""
     sides = sides_of(protocol)
-    queries = data.labelled(np.tile(facts, (len(sides), 1)))
+    repeated = np.tile(facts, (len(sides), 1))
+    queries = data.labelled(repeated)
     queries.insert(3, "side", np.repeat(np.array(sides, dtype=object), len(facts)))
-    return queries
+    return queries, data.has_unseen(repeated)
 
 
 def true_answers(data: Dataset, facts: np.ndarray, side: Side, protocol: Protocol) -> KnownAnswers:
     """The answers that the filter sets aside in the queries of `facts`."""
     evaluated = facts if protocol.split == "custom" else data.split(str(protocol.split))
-    sources = [data.train, data.valid, data.test]
-    if protocol.filter in ("train", "none"):
-        sources = [data.train] if protocol.filter == "train" else [facts[:0]]
-        if protocol.negatives:  # No answer in the evaluated split is ever drawn as a negative.
-            sources.append(evaluated)
-    elif protocol.split == "custom":
-        sources.append(facts)
+    everything = [data.train, data.valid, data.test, facts]
+    by_filter = {"all": everything, "static": everything, "train": [data.train], "none": []}
+    # No answer in the evaluated split is ever drawn as a negative.
+    sources = [*by_filter[str(protocol.filter)], evaluated if protocol.negatives else facts[:0]]
     # Indexing only what concerns these queries saves most of the work on a large graph.
     is_asked = np.zeros(len(data.entities), dtype=bool)
     is_asked[blank_out(facts, side)[0].entity] = True

@@ -41,10 +41,10 @@ def compare(
     of rows. Given lists of `Ranks` from several seeds, the verdict is about the methods. Pass
     `same_seeds` if a[i] and b[i] are built on the same trained model, whose luck then cancels.
     """
-    taken = [*names, *_TEST, "adjusted p", "better", "queries", "small"]
-    if clashes := [
-        name for name in names if taken.count(name) > 1 and (by is not None or name != "small")
-    ]:
+    columns = [*names, *_TEST, "adjusted p", "better", "queries"]
+    if by is not None:
+        columns.append("small")
+    if clashes := [name for name in names if columns.count(name) > 1]:
         raise ValueError(f"names has {clashes[0]!r}, which is already a column. Choose another.")
     lineup = _two_sides(a, b, names, shared, same_seeds)
     wanted = lineup.comparable(metrics, METRICS)
@@ -54,10 +54,9 @@ def compare(
     if by is None:
         table = table.droplevel(0).iloc[:, 2:]
     else:
-        if not isinstance(by, str):
-            by = bucket_labels(lineup.runs[names[0]][0], by, None, None).iloc[
-                lineup.rows[names[0]][0]
-            ]
+        if not isinstance(by, str):  # Labels follow `a`, of which only some rows may be shared.
+            first_run, its_rows = lineup.runs[names[0]][0], lineup.rows[names[0]][0]
+            by = bucket_labels(first_run, by, None, None).iloc[its_rows]
         groups, buckets = number_buckets(bucket_labels(lineup.reference, by, data, baseline))
         per_bucket = _rows(Sample(units, groups), buckets, values, names, same_seeds)
         table = pd.concat([table, per_bucket]).rename_axis([buckets.name, "metric"])
@@ -69,9 +68,7 @@ def compare(
     notes = [f"difference is {names[0]} minus {names[1]}; low to high is its own 95% interval."]
     notes.append(lineup.method_note())
     if (tests := table["p"].count()) > 1:
-        notes.append(
-            f"adjusted p (Holm) and better allow for making {tests:,} comparisons at once."
-        )
+        notes += [f"adjusted p (Holm) and better allow for making {tests:,} comparisons at once."]
     described = {n: lineup.runs[n][0][lineup.rows[n][0]].describe(ties) for n in names}
     if described[names[0]] == described[names[1]]:
         notes.append(f"{described[names[0]]}.")

@@ -66,8 +66,7 @@ def evaluate(
     with progress_bar("Evaluating", len(asked) * len(facts), "query") as bar:
         counts = [_count_rivals(model, data, facts, s, protocol, batch_size, bar) for s in asked]
     better, tied, rivals = np.concatenate(counts, axis=1)
-    queries = candidates.label_queries(data, facts, protocol)
-    unseen = np.tile(data.has_unseen(facts), len(asked))
+    queries, unseen = candidates.label_queries(data, facts, protocol)
     return Ranks(better, tied, rivals + 1, queries, protocol, unseen)
 
 

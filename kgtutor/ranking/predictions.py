@@ -1,9 +1,11 @@
 """Ranks from a few guesses per query, as language models, rerankers and rule systems give them."""
 
 from collections.abc import Mapping, Set
+from itertools import chain
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from kgtutor.files.cells import as_text
 from kgtutor.files.predictions import scores_of
@@ -35,56 +37,47 @@ def rank_predictions(
     and an answer that is not among the guesses counts 0.
     """
     facts, protocol = candidates.facts_and_protocol(data, split, filter, sides)
-    if not isinstance(predictions, Mapping) or not all(isinstance(k, tuple) for k in predictions):
-        raise ValueError('predictions must be like {("Spain", "speaks", None): ["Spanish", ...]}.')
-    # Each key as text, and as the user wrote it.
-    keys = {tuple(p if p is None else as_text(p) for p in key): key for key in predictions}
+    keys = _keys_as_text(predictions)
     if protocol.filter != "all" and any(len(key) == 2 for key in keys):
         raise ValueError('The lists of a ranking file are already filtered: use filter="all".')
+    queries, unseen = candidates.label_queries(data, facts, protocol)
+    known = chain(*(_known(data, facts, side, protocol) for side in candidates.sides_of(protocol)))
 
-    queries, entities = candidates.label_queries(data, facts, protocol), set(data.entities)
-    known = [
-        own for side in candidates.sides_of(protocol) for own in _known(data, facts, side, protocol)
-    ]
-    rows = []
-    for (head, relation, tail, side, *time), others in zip(
-        queries.to_numpy().tolist(), known, strict=True
-    ):
+    entities, marks = set(data.entities), []
+    for labels, others in zip(queries.to_numpy().tolist(), known, strict=True):
+        head, relation, tail, side, *time = labels
         answer = tail if side == "tail" else head
-        key = (head, relation, None, *time) if side == "tail" else (None, relation, tail, *time)
-        own_key = keys.get((f"{head} {relation} {tail}", side), keys.get(key))
-        guesses = [] if own_key is None else predictions[own_key]
+        query = (head, relation, None, *time) if side == "tail" else (None, relation, tail, *time)
+        # A ranking file has lists per fact, where all other predictions have them per query.
+        key = keys.get((f"{head} {relation} {tail}", side), keys.get(query))
         try:
-            scores = scores_of(guesses.tolist() if isinstance(guesses, np.ndarray) else guesses)
+            scores = {} if key is None else scores_of(predictions[key])
         except (ValueError, TypeError) as error:
-            raise ValueError(f"The guesses for {key} cannot be read: {error}.") from None
-        rivals = len(entities) - len(others) - (answer not in others)
-        rows.append(
-            (
-                *_place(answer, scores, others),
-                rivals + 1,
-                len(scores),
-                len(scores.keys() - entities),
-            )
-        )
-    better, tied, listed, counts, given, strays = np.array(rows).T
+            raise ValueError(f"The guesses for {query} cannot be read: {error}.") from None
+        marks.append(_mark(answer, scores, others, entities))
+    table = pd.DataFrame(marks)
 
-    if np.count_nonzero(given) < max(1, _HARDLY_ANY * min(len(keys), len(queries))):
+    if np.count_nonzero(table["guesses"]) < max(1, _HARDLY_ANY * min(len(keys), len(queries))):
         raise ValueError(
             f"Hardly any of the predictions, such as {next(iter(keys), 'none')}, answer a query "
-            f"of the {protocol.split} split of {data.name}, such as {key}."
+            f"of the {protocol.split} split of {data.name}, such as {query}."
         )
-    if strays.sum() > (1 - _HARDLY_ANY) * given.sum():
+    if table["strays"].sum() > (1 - _HARDLY_ANY) * table["guesses"].sum():
         example = next(label for guesses in predictions.values() for label in scores_of(guesses))
         raise ValueError(
             f"Hardly any of the guesses, such as {example!r}, name an entity of {data.name}, such "
             f"as {answer!r}. Labels must match exactly: turn free text into entities first."
         )
-    unseen = np.tile(data.has_unseen(facts), len(queries) // len(facts))
-    guessed = np.column_stack([given, listed, strays]).astype(np.int64)
-    return Ranks(
-        better, tied.astype(np.int64), counts.astype(np.int64), queries, protocol, unseen, guessed
-    )
+    better, tied, counts = (table[name].to_numpy() for name in ("better", "tied", "candidates"))
+    guesses = table[["guesses", "listed", "strays"]].to_numpy()
+    return Ranks(better, tied, counts, queries, protocol, unseen, guesses)
+
+
+def _keys_as_text(predictions: Any) -> dict[tuple, tuple]:
+    """From each key as text to that key as the user wrote it."""
+    if not isinstance(predictions, Mapping) or not all(isinstance(k, tuple) for k in predictions):
+        raise ValueError('predictions must be like {("Spain", "speaks", None): ["Spanish", ...]}.')
+    return {tuple(p if p is None else as_text(p) for p in key): key for key in predictions}
 
 
 def _known(data: Dataset, facts: np.ndarray, side: Side, protocol: Protocol) -> list[Set[str]]:
@@ -97,10 +90,15 @@ def _known(data: Dataset, facts: np.ndarray, side: Side, protocol: Protocol) -> 
     return [labels[query] for query in ids]
 
 
-def _place(answer: str, scores: dict[str, float], known: Set[str]) -> tuple[float, int, int]:
-    """How many guesses beat the answer, how many tie with it, and how many rivals are listed."""
+def _mark(answer: str, scores: dict[str, float], known: Set[str], entities: Set[str]) -> dict:
+    """One query's counts, as `Ranks` explains them. The `known` answers are set aside."""
     rivals = [score for label, score in scores.items() if label not in known and label != answer]
-    if answer not in scores:
-        return np.inf, 0, len(rivals)
-    own = scores[answer]
-    return len([score for score in rivals if score > own]), rivals.count(own), len(rivals)
+    own = scores.get(answer)
+    return {
+        "better": np.inf if own is None else float(sum(score > own for score in rivals)),
+        "tied": 0 if own is None else rivals.count(own),
+        "candidates": len(entities) - len(known) + (answer in known),
+        "guesses": len(scores),
+        "listed": len(rivals),
+        "strays": len(scores.keys() - entities),
+    }

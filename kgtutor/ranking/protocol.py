@@ -48,12 +48,12 @@ class Protocol:
         options = [cls(f, sides, split, int(negatives or 0) or None) for f in _FILTER_WORDS]
         return next((option for option in options if str(option) == text), None)
 
-    def conflicts(self, other: "Protocol") -> list[str]:
-        """The names of the parts that are known for both, and differ."""
-        ours, theirs = asdict(self), asdict(other)
-        known = [part for part in ours if None not in (ours[part], theirs[part])]
-        if "mask" in (self.filter, other.filter) and "none" not in (self.filter, other.filter):
-            known = [part for part in known if part != "filter"]  # A mask can be any filter.
-        if Protocol() not in (self, other) and "negatives" not in known:
-            known.append("negatives")  # Where anything is known, None means "not sampled".
-        return [part for part in known if ours[part] != theirs[part]]
+    def conflicts(self, other: "Protocol") -> dict[str, tuple[object, object]]:
+        """The parts that are known for both and differ, with our value and the other's."""
+        both = {part: (value, getattr(other, part)) for part, value in asdict(self).items()}
+        known = {part: pair for part, pair in both.items() if None not in pair}
+        if "mask" in both["filter"] and "none" not in both["filter"]:
+            known.pop("filter", None)  # A mask can be any filter.
+        if Protocol() not in (self, other):  # Where anything is known, None means "not sampled".
+            known["negatives"] = both["negatives"]
+        return {part: (ours, theirs) for part, (ours, theirs) in known.items() if ours != theirs}

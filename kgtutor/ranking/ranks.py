@@ -100,11 +100,8 @@ class Ranks:
     @property
     def highest_mrr(self) -> float:
         """The MRR if every answer that a list misses came right after that list."""
-        if self.guesses is None:
-            return self.values("MRR").mean()
-        return np.where(
-            np.isinf(self.better), 1 / (self.guesses[:, 1] + 1), self.values("MRR")
-        ).mean()
+        right_after = 0 if self.guesses is None else 1 / (self.guesses[:, 1] + 1)
+        return np.where(np.isinf(self.better), right_after, self.values("MRR")).mean()
 
     def values(self, metric: str = "MR", *, ties: TieRule = "expected") -> np.ndarray:
         """Each query's share in `metric`; by default, its rank."""
@@ -155,10 +152,8 @@ class Ranks:
         if self.tied is None:
             parts.append("ties unknown")
         elif (others := self.tied[self.tied > 0]).size:
-            size = cell_text(others.mean(), "rank")
-            parts.append(
-                f"{others.size / len(self):.1%} with ties (other candidates per tie: {size})"
-            )
+            share, size = others.size / len(self), cell_text(others.mean(), "rank")
+            parts.append(f"{share:.1%} with ties (other candidates per tie: {size})")
         else:
             parts.append("no ties")
         if self.unseen is not None and self.unseen.any():
@@ -187,31 +182,30 @@ def as_ranks(ranks: Ranks | ArrayLike) -> Ranks:
 
 def pair_up(models: Mapping[str, Ranks], *, shared: bool) -> Pairing:
     """Line the models up query by query, whatever their row order. Refuse what cannot compare."""
-    for (a, ours), (b, theirs) in combinations(models.items(), 2):
-        parts = [p for p in ours.protocol.conflicts(theirs.protocol) if p != "sides" or not shared]
-        if parts:
-            first, second = asdict(ours.protocol), asdict(theirs.protocol)
-            found = "; ".join(
-                f"{p} is {first[p]!r} for {a} and {second[p]!r} for {b}" for p in parts
-            )
-            raise ValueError(
-                f"{a} and {b} follow different protocols, and cannot be compared: {found}."
-            )
+    for a, b in combinations(models, 2):
+        conflicts = models[a].protocol.conflicts(models[b].protocol)
+        if shared:
+            conflicts.pop("sides", None)
+        found = [f"{part} is {x!r} for {a} and {y!r} for {b}" for part, (x, y) in conflicts.items()]
+        if found:
+            problem = f"{a} and {b} follow different protocols, and cannot be compared"
+            raise ValueError(f"{problem}: {'; '.join(found)}.")
     pairing = pair_queries({name: ranks.labels for name, ranks in models.items()}, shared)
     counts = {
-        n: r.candidates[pairing.rows[n]] for n, r in models.items() if r.candidates is not None
+        name: ranks.candidates[pairing.rows[name]]
+        for name, ranks in models.items()
+        if ranks.candidates is not None
     }
-    for (a, first_counts), (b, second_counts) in combinations(counts.items(), 2):
-        if (differ := np.flatnonzero(first_counts != second_counts)).size:
+    for a, b in combinations(counts, 2):
+        if (differ := np.flatnonzero(counts[a] != counts[b])).size:
             raise ValueError(
                 f"{a} and {b} ranked among different candidates in {differ.size:,} queries (first: "
-                f"{first_counts[differ[0]]:,} against {second_counts[differ[0]]:,}). Evaluate both "
+                f"{counts[a][differ[0]]:,} against {counts[b][differ[0]]:,}). Evaluate both "
                 "on the same graph with the same filter."
             )
     if unknown := ", ".join(name for name, ranks in models.items() if not ranks.protocol.filter):
-        pairing.notes.append(
-            f"The filter of {unknown} is unknown: make sure that all used the same."
-        )
+        note = f"The filter of {unknown} is unknown: make sure that all used the same."
+        pairing.notes.append(note)
     return pairing
 
 
