@@ -64,9 +64,9 @@ class Folder:
             sheet.refuse(sheet[role].duplicated(), f"an earlier row has the same {role}")
         return dict(zip(sheet["label"].tolist(), map(int, sheet["id"].tolist()), strict=True))
 
-    def take_openke_facts(self, split: str) -> Sheet | None:
-        file = self.take(f"{split}2id")
-        return None if file is None else self._counted_sheet(file, "head,tail,relation")
+    def take_openke_facts(self) -> dict[str, Sheet]:
+        files = {split: self.take(f"{split}2id") for split in ("train", "valid", "test")}
+        return {s: self._counted_sheet(f, "head,tail,relation") for s, f in files.items() if f}
 
     def take_types(self) -> dict[str, str] | None:
         if (file := self.take("types")) is None:

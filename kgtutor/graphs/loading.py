@@ -13,6 +13,7 @@ from kgtutor.files.columns import Columns, Reading
 from kgtutor.files.facts import SPLIT_WORDS, read_facts
 from kgtutor.files.folders import Folder
 from kgtutor.files.sources import ARCHIVE_SUFFIXES, files_in
+from kgtutor.formulas.arguments import check_choice
 from kgtutor.graphs.dataset import SPLITS, Dataset, dataset_of
 from kgtutor.graphs.downloads import BENCHMARKS, download
 from kgtutor.graphs.numbering import Labels, Numbering
@@ -48,8 +49,7 @@ def load_dataset(
     """
     reading = Reading(columns, time_format, encoding, header)
     numbering = Numbering(entities, relations, ids)
-    if others not in (None, "train", "ignore"):
-        raise ValueError(f'others is {others!r}, but must be "train" or "ignore".')
+    check_choice("others", others or "train", ("train", "ignore"))
     if not isinstance(source, str | os.PathLike):
         return _split(source, "graph", reading, numbering, seed)
     path = _locate(source)
@@ -58,35 +58,38 @@ def load_dataset(
         return _split(path, name, reading, numbering, seed)
 
     with files_in(path) as files:
-        folder = Folder(path, files, encoding)
-        openke = {split: folder.take_openke_facts(split) for split in SPLITS}
-        is_openke = openke["train"] is not None
-        maps = [folder.take_map(kind, exact=is_openke) for kind in ("entity", "relation")]
-        numbering = numbering.with_maps(maps[0], maps[1], folder.take_types())
-        if is_openke:
-            if not all([*maps, openke["train"], openke["test"]]):
-                raise folder.lacks("filled entity2id, relation2id, train2id and test2id files")
-            parts = [(split, sheet) for split, sheet in openke.items() if sheet is not None]
-            return dataset_of(parts, name, replace(numbering, ids=True))
-        found = {split: file for split in SPLITS if (file := folder.take_split(split))}
-        if not found and len(folder.rest) == 1:
-            return _split(folder.rest[0], name, reading, numbering, seed)
-        for split in ("train", "test"):
-            if split not in found:
-                raise folder.lacks(f"{split} file, such as {split}.tsv, .txt or .csv")
-        sheets = read_facts([*found.values()], reading, numbering.relation_names())
-        if empty := [sheet for sheet in (sheets[0], sheets[-1]) if len(sheet) == 0]:
-            raise ValueError(f"{empty[0].cells.name} holds no facts.")
-        more = [] if others == "ignore" else folder.more_facts(sheets[0])
-        if more and others is None:
-            raise ValueError(
-                f"{' and '.join(file.name for file in more)} holds facts too. To add them to the "
-                'training facts, pass others="train". To leave them out, pass others="ignore".'
-            )
-        if more:
-            sheets = read_facts([*found.values(), *more], reading, numbering.relation_names())
-        splits = [*found, *["train"] * len(more)]
-        return dataset_of([*zip(splits, sheets, strict=True)], name, numbering)
+        return _from_folder(Folder(path, files, encoding), name, reading, numbering, seed, others)
+
+
+def _from_folder(
+    folder: Folder, name: str, reading: Reading, numbering: Numbering, seed: int, others: str | None
+) -> Dataset:
+    openke = folder.take_openke_facts()
+    maps = [folder.take_map(kind, exact="train" in openke) for kind in ("entity", "relation")]
+    numbering = numbering.with_maps(maps[0], maps[1], folder.take_types())
+    if "train" in openke:
+        if not all([*maps, openke["train"], openke.get("test")]):
+            raise folder.lacks("filled entity2id, relation2id, train2id and test2id files")
+        return dataset_of([*openke.items()], name, replace(numbering, ids=True))
+
+    found = {split: file for split in SPLITS if (file := folder.take_split(split))}
+    if not found and len(folder.rest) == 1:
+        return _split(folder.rest[0], name, reading, numbering, seed)
+    if absent := [split for split in ("train", "test") if split not in found]:
+        raise folder.lacks(f"{absent[0]} file, such as {absent[0]}.tsv, .txt or .csv")
+    sheets = read_facts([*found.values()], reading, numbering.relation_names())
+    if empty := [sheet for sheet in (sheets[0], sheets[-1]) if len(sheet) == 0]:
+        raise ValueError(f"{empty[0].cells.name} holds no facts.")
+    more = [] if others == "ignore" else folder.more_facts(sheets[0])
+    if more and others is None:
+        raise ValueError(
+            f"{' and '.join(file.name for file in more)} holds facts too. To add them to the "
+            'training facts, pass others="train". To leave them out, pass others="ignore".'
+        )
+    if more:
+        sheets = read_facts([*found.values(), *more], reading, numbering.relation_names())
+    splits = [*found, *["train"] * len(more)]
+    return dataset_of([*zip(splits, sheets, strict=True)], name, numbering)
 
 
 def load_plurals() -> pd.DataFrame:

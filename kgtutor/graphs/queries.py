@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from kgtutor.formulas.rows import row_ids
+
 Side = Literal["tail", "head"]
 SIDES: tuple[Side, Side] = ("tail", "head")
 
@@ -27,6 +29,15 @@ class Queries:
     def __getitem__(self, rows: slice | np.ndarray) -> "Queries":
         time = None if self.time is None else self.time[rows]
         return Queries(self.entity[rows], self.relation[rows], self.side, time)
+
+    def ids(self) -> np.ndarray:
+        """A number from 0 for each query, which equal queries share."""
+        return row_ids(self.relation, self.entity, *([] if self.time is None else [self.time]))
+
+    def distinct(self) -> tuple["Queries", np.ndarray]:
+        """Each query once, and which of those each of these queries is."""
+        ids = self.ids()
+        return self[np.unique(ids, return_index=True)[1]], ids
 
     def generators(self, seed: int) -> Iterator[np.random.Generator]:
         """A random generator per query that depends on that query alone, not on its batch."""

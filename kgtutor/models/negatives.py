@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgtutor.formulas.arguments import check_count, check_number
+from kgtutor.formulas.arguments import check_choice, check_count, check_number
 from kgtutor.graphs.dataset import Dataset
 from kgtutor.graphs.queries import SIDES, KnownAnswers, Side, blank_out, nth_unknown
 from kgtutor.models.type_checks import allowed_candidates
@@ -40,16 +40,14 @@ class Negatives:
         seed: int | np.random.Generator = 0,
     ) -> np.ndarray:
         """A (facts, count) array of entities to put in place of each fact's `side`."""
-        if side not in SIDES:
-            raise ValueError(f"side is {side!r}, but must be 'tail' or 'head'.")
+        check_choice("side", side, SIDES)
         hard_count, entity_count = round(self.count * self.hard_share), len(data.entities)
         if hard_count and (entity_vectors is None or len(entity_vectors) != entity_count):
             raise ValueError("Hard negatives need entity_vectors, one per entity, to compare.")
         rng, facts = np.random.default_rng(seed), np.atleast_2d(facts)
         queries, answers = blank_out(facts, side)
-        keys = queries.relation.astype(np.int64) * entity_count + queries.entity
-        _, first, query_of = np.unique(keys, return_index=True, return_inverse=True)
-        known = KnownAnswers(data.train, side, entity_count).of(queries[first])
+        distinct, query_of = queries.distinct()
+        known = KnownAnswers(data.train, side, entity_count).of(distinct)
 
         negatives = np.empty((len(facts), self.count), np.int64)
         waiting = np.ones(len(facts), bool)

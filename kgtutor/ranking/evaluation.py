@@ -83,31 +83,32 @@ def _count_rivals(
     queries, answers = blank_out(facts, side)
     true_answers = candidates.true_answers(data, facts, side, protocol)
     # Facts with the same query share a row of scores, which nearly halves the work on FB15k-237.
-    query_ids = row_ids(queries.relation, queries.entity, *facts.T[3:])
-    score_ids = row_ids(queries.relation) if getattr(model, "ignores_entity", False) else query_ids
+    row_keys = queries.relation if getattr(model, "ignores_entity", False) else queries.ids()
     # The answer is no rival of its own, even where the filter does not set it aside.
     is_left_in = ~candidates.filter_knows(data, facts, protocol)
     itself = np.array([np.zeros(len(facts), int), is_left_in, is_left_in])
 
     rivals = np.empty((3, len(facts)), dtype=np.int64)
-    for batch, rows in _batches(score_ids, batch_size):
+    for batch, row_of in _batches(row_keys, batch_size):
         # 1. Score every entity, and count how each answer does against them all.
-        _, one_per_row, sizes = np.unique(rows, return_index=True, return_counts=True)
+        _, one_per_row, sizes = np.unique(row_of, return_index=True, return_counts=True)
         scores = _ask(model, queries[batch[one_per_row]], len(data.entities))
-        answer_scores = scores[rows, answers[batch]]
+        answer_scores = scores[row_of, answers[batch]]
         try:
-            everyone = _count_everyone(scores, answer_scores, rows, sizes)
+            everyone = _count_everyone(scores, answer_scores, row_of, sizes)
         except NanScoreError:
             raise _nan_error(data, facts[batch[one_per_row]], side, scores) from None
 
         # 2. List each query's true answers, or else draw its negatives, and count against those.
-        _, first, query_of = np.unique(query_ids[batch], return_index=True, return_inverse=True)
-        known = true_answers.of(queries[batch[first]])
+        distinct, query_of = queries[batch].distinct()
+        known = true_answers.of(distinct)
         if protocol.negatives:
-            owners, entities = candidates.draw_negatives(known, queries[batch[first]], protocol)
+            owners, entities = candidates.draw_negatives(known, distinct, protocol)
         else:
             owners, entities = known.nonzero()
-        listed_scores = scores[rows[first][owners], entities] if len(owners) else answer_scores[:0]
+        row_of_query = np.empty(len(distinct), np.int64)
+        row_of_query[query_of] = row_of
+        listed_scores = scores[row_of_query[owners], entities] if len(owners) else answer_scores[:0]
         listed = count_in_groups(listed_scores, owners, answer_scores, query_of)
 
         # 3. The filter: the rivals are everyone but the true answers.
@@ -122,8 +123,10 @@ def _batches(ids: np.ndarray, batch_size: int) -> Iterator[tuple[np.ndarray, np.
 
     The rarest ids come first, because rows with equally many answers are counted in one step.
     """
-    order = np.lexsort((ids, np.bincount(ids)[ids]))
-    rows = np.cumsum(np.diff(ids[order], prepend=ids[order[0]]) != 0)
+    how_often = np.bincount(ids)[ids]
+    rows = row_ids(how_often, ids)
+    order = np.argsort(rows, kind="stable")
+    rows = rows[order]
     cuts = rows.searchsorted(np.arange(batch_size, rows[-1] + 1, batch_size))
     return zip(np.split(order, cuts), np.split(rows % batch_size, cuts), strict=True)
 

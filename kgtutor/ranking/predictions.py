@@ -9,7 +9,6 @@ import pandas as pd
 
 from kgtutor.files.cells import as_text
 from kgtutor.files.predictions import scores_of
-from kgtutor.formulas.rows import row_ids
 from kgtutor.graphs.dataset import Dataset
 from kgtutor.graphs.queries import Side, blank_out
 from kgtutor.ranking import candidates
@@ -82,12 +81,10 @@ def _keys_as_text(predictions: Any) -> dict[tuple, tuple]:
 
 def _known(data: Dataset, facts: np.ndarray, side: Side, protocol: Protocol) -> list[Set[str]]:
     """For each fact, the labels that the filter sets aside in its query."""
-    queries, _ = blank_out(facts, side)
-    ids = row_ids(queries.relation, queries.entity, *facts.T[3:])
-    first = np.unique(ids, return_index=True)[1]
-    known = candidates.true_answers(data, facts, side, protocol).of(queries[first])
+    distinct, query_of = blank_out(facts, side)[0].distinct()
+    known = candidates.true_answers(data, facts, side, protocol).of(distinct)
     labels = [set(own) for own in np.split(data.entities[known.indices], known.indptr[1:-1])]
-    return [labels[query] for query in ids]
+    return [labels[query] for query in query_of]
 
 
 def _mark(answer: str, scores: dict[str, float], known: Set[str], entities: Set[str]) -> dict:
