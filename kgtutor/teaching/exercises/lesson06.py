@@ -10,6 +10,9 @@ import kgtutor as kg
 from kgtutor.teaching.answers import shown
 from kgtutor.teaching.exercise import question, task
 
+# With a decimal comma, or with commas between the thousands.
+_ONE_NUMBER = re.compile(r"\d+,\d+|\d{1,3}(,\d{3})+")
+
 
 def typed_ranks(typed: str, model: str) -> list[int]:
     """The ranks in a text box of the lesson's widget. What could mean two things is refused."""
@@ -19,6 +22,8 @@ def typed_ranks(typed: str, model: str) -> list[int]:
     inside = inside.strip().rstrip(",; ")  # While one types, a list often ends in a comma.
     if not inside:
         raise ValueError(f"Model {model} has no ranks yet. Type some, such as 1, 2, 10.")
+    if re.fullmatch(r"[\d,]+|[\d;]+", inside) and not _ONE_NUMBER.fullmatch(inside):
+        inside = re.sub("[,;]", ", ", inside)
     # One kind of separator per box, so that "1 500, 2 300" is not taken for four ranks.
     words = re.split(r" *[,;] +" if re.search("[,;] ", inside) else r"[ \t]+", inside)
     for word in words:

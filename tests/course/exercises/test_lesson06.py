@@ -45,7 +45,17 @@ def test_wrong_answers_fail(exercise, answer):
 
 @pytest.mark.parametrize(
     "typed",
-    ["1, 2, 30", "1 2  30", "[1, 2, 30]", " 1; 2; 30, ", "(1, 2, 30)", "1 , 2,  30,", "1\t2\t30"],
+    [
+        "1, 2, 30",
+        "1 2  30",
+        "[1, 2, 30]",
+        " 1; 2; 30, ",
+        "(1, 2, 30)",
+        "1 , 2,  30,",
+        "1\t2\t30",
+        "[1,2,30]",
+        "1;2;30",
+    ],
 )
 def test_ranks_may_be_typed_in_any_ordinary_way(typed):
     assert ex.typed_ranks(typed, "A") == [1, 2, 30]
@@ -70,7 +80,6 @@ def test_an_empty_box_asks_for_ranks():
         "2 1,500",
         "1,500,000",
         "2,5",
-        "[1,2,30]",
         "1 ,500",
         "1 500, 2 300",
         "1\N{NO-BREAK SPACE}500",
