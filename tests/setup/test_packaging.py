@@ -113,5 +113,4 @@ def test_the_library_works_alone_and_the_lessons_run_from_either_install(source,
         run(*install, origin, cwd=home)
         run(programs / "kgtutor", "course", name, cwd=home)
         assert sorted(path.name for path in (home / name).glob("*.ipynb")) == lessons
-        (lesson,) = (home / name).glob("01_*.ipynb")
-        run(programs / "jupyter-execute", lesson, cwd=home)
+        run(programs / "jupyter-execute", *lessons, cwd=home / name)
