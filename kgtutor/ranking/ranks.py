@@ -159,7 +159,10 @@ class Ranks:
         if self.unseen is not None and self.unseen.any():
             parts.append(f"{self.unseen.sum():,} with an entity unseen in training")
         if missing := np.isinf(self.better).sum():
-            parts.append(f"{missing:,} with no correct answer")
+            what = (
+                "with no correct answer" if self.guesses is None else "whose list misses the answer"
+            )
+            parts.append(f"{missing:,} {what}")
         if self.guesses is not None:
             given, _, strays = self.guesses.T
             parts.append(f"{np.sum(given == 0):,} unanswered")

@@ -79,9 +79,8 @@ def top_ten(model: Model, data: kg.Dataset, queries: Collection[Query]) -> Lists
     for query in queries:
         best_first = data.entities[np.argsort(-model(data.query(*query))[0], kind="stable")]
         old = taught.get(query, set())
-        lists[query] = [str(label) for label in best_first[: 10 + len(old)] if label not in old][
-            :10
-        ]
+        fresh = [str(label) for label in best_first[: 10 + len(old)] if label not in old]
+        lists[query] = fresh[:10]
     return lists
 
 
@@ -125,6 +124,12 @@ def _starts(text: str, names: Collection[str]) -> list[str]:
         (
             lambda text, names: max((n for n in names if n in text), key=len, default=text),
             'This finds a name anywhere, even in "not chad". Look only at the start of the text.',
+        ),
+        (
+            lambda text, names: max(
+                (n for n in names if text.startswith(f"{n} ")), key=len, default=text
+            ),
+            "This needs a word after the name. The name may also be the whole text.",
         ),
         (
             lambda text, names: max(_starts(text, names), key=len, default=""),
@@ -196,6 +201,12 @@ def _kept(guesses: Sequence[str], also_true: Collection[str]) -> list[str]:
             "Another true answer earns nothing. It only gives up its place.",
         ),
         (
+            lambda guesses, answer, true: (
+                _kept(guesses, true).index(answer) + 1 if answer in guesses else 0
+            ),
+            "That is the rank. Return 1 / rank.",
+        ),
+        (
             lambda guesses, answer, true: 1 / (_kept(guesses, true).index(answer) + 1),
             "The answer may be missing from the list. Then the query earns 0.",
         ),
@@ -256,6 +267,7 @@ thrown_away = question(
             "The short list misses all of those, but the language model misses some of them too.",
         ),
         (295, "The language model has all of those. In how many does the short list miss?"),
+        (118 / 412, "That is the share of the queries. Give their number."),
         (177, "In those queries both have the answer."),
         (117, "Check which arrays you compare. The short list's ranks are in before."),
     ],

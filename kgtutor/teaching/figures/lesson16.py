@@ -63,9 +63,9 @@ def _draw_marking(ax: Axes, cases: dict, entities: Collection[str], query: str) 
     for x, y, label, _ in cards:
         ax.text(x + 0.08, y, label, va="center", size=9, parse_math=False)
     if answer not in kept:
-        return f"The answer, {answer}, is not in the list, so the query earns 0."
+        return f"The answer to ({query}), {answer}, is not in the list, so it earns 0."
     rank = kept.index(answer) + 1
-    return f"The answer, {answer}, has rank {rank}, so the query earns {1 / rank:.3f}."
+    return f"The answer to ({query}), {answer}, has rank {rank}, so it earns {1 / rank:.3f}."
 
 
 def markings(mrr: Mapping[str, float], ours: str) -> None:
