@@ -48,14 +48,15 @@ class Report:
 
     def export_tables(self, folder: str | PathLike[str]) -> None:
         """Write every table as Markdown, LaTeX and CSV, in place of an earlier export's."""
-        texts: dict[str, str | None] = {}
+        files: dict[str, bytes | None] = {}
         for name in WORDS["tables"]:
-            table, stem = self.tables.get(name), name.replace(" ", "-")
-            texts |= dict.fromkeys([f"{stem}.md", f"{stem}.tex", f"{stem}.csv"])
-            if table is not None:
-                texts[f"{stem}.md"], texts[f"{stem}.tex"] = table.to_markdown(), table.to_latex()
-                texts[f"{stem}.csv"] = f"\ufeff{table.to_csv()}"  # The mark tells Excel: UTF-8.
-        write_folder(Path(folder).expanduser(), texts)
+            md, tex, csv = (f"{name.replace(' ', '-')}.{end}" for end in ("md", "tex", "csv"))
+            files[md] = files[tex] = files[csv] = None
+            if (table := self.tables.get(name)) is not None:
+                files[md] = str(table.to_markdown()).encode()
+                files[tex] = str(table.to_latex()).encode()
+                files[csv] = str(table.to_csv()).encode("utf-8-sig")  # Excel needs that mark.
+        write_folder(Path(folder).expanduser(), files, "tables")
 
     def to_dict(self) -> dict[str, Any]:
         return {

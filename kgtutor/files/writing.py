@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 
 # Formulas, and what Excel takes for one of its error values, such as #N/A.
 _NEEDS_GUARD = re.compile(r"['\t\r\n]|\s*[=+\-@]|#[A-Z/0_]+[!?A]\Z")
-_RECORD = ".kgtutor-tables.json"
 
 
 @contextmanager
@@ -50,28 +49,29 @@ def check_html_target(path: str | os.PathLike[str]) -> None:
         raise FileExistsError(f"That would overwrite {path}. Only an HTML file is ever replaced.")
 
 
-def write_folder(folder: Path, texts: Mapping[str, str | None]) -> None:
-    """Write these files, and remove those whose text is None.
+def write_folder(folder: Path, files: Mapping[str, bytes | None], what: str) -> None:
+    """Write these files, and remove those whose content is None. `what` they are is a plural noun.
 
     A record of checksums tells which files were written here and not edited since. No other is
     replaced or removed.
     """
-    record = folder / _RECORD
+    record = folder / f".kgtutor-{what}.json"
     ours = set(json.loads(record.read_bytes())) if record.exists() else set()
-    for path in (folder / name for name in texts):
+    for path in (folder / name for name in files):
         if path.exists() and _checksum(path.read_bytes()) not in ours:
             raise FileExistsError(
-                f"The tables could overwrite {path}, which is yours or was edited. "
+                f"The {what} could overwrite {path}, which is yours or was edited. "
                 "Move it away, or give them a folder of their own."
             )
-    folder.mkdir(parents=True, exist_ok=True)
-    new = {_checksum(text.encode()) for text in texts.values() if text is not None}
-    write_text(record, json.dumps(sorted(ours | new)))  # An interrupt can leave some of each.
-    for name, text in texts.items():
-        if text is None:
+    new = {_checksum(content) for content in files.values() if content is not None}
+    # The record comes first, and holds both kinds, since an interrupt can leave some of each.
+    for name, content in {record.name: json.dumps(sorted(ours | new)).encode(), **files}.items():
+        if content is None:
             (folder / name).unlink(missing_ok=True)
         else:
-            write_text(folder / name, text)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with replacing(folder / name) as draft:
+                draft.write_bytes(content)
 
 
 def _checksum(content: bytes) -> str:

@@ -382,7 +382,7 @@ def test_a_file_in_the_way_stops_the_build_before_it_writes(tmp_path, name, buil
     before = contents(tmp_path)
     result = build(notebook, folder=tmp_path)
     assert result.returncode == 1
-    assert f"{Path('slides', name)} was not made by this command" in result.stderr
+    assert f"could overwrite {Path('slides', name)}" in result.stderr
     assert contents(tmp_path) == before
 
 

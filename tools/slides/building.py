@@ -7,8 +7,9 @@ from pathlib import Path
 import jinja2
 from bs4 import BeautifulSoup
 
+from kgtutor.files.writing import write_folder
+
 from .deck import Deck
-from .folder import SlideFolder
 from .markup import CODE_COLOURS
 
 PAGE = Path(__file__).with_name("page")
@@ -46,16 +47,17 @@ BORROWED = {
 
 def build(notebooks: Sequence[Path], destination: Path) -> list[str]:
     """Add the notebooks' slides to `destination`. Return a warning for each thing they lack."""
-    folder = SlideFolder(destination)
+    if destination.is_file():
+        raise ValueError(f"{destination} is a file. Name a folder with --to.")
     sources = _by_deck_name(notebooks)
-    earlier = {path.name: _title_of(path) for path in folder.own_files("decks/*.html")}
+    earlier = {path.name: _title_of(path) for path in destination.glob("decks/*.html")}
     decks = {name: Deck(path, linkable={*sources, *earlier}) for name, path in sources.items()}
     titles = earlier | {name: deck.title for name, deck in decks.items()}
 
     files = {f"decks/assets/{name}": content for name, content in _assets().items()}
     files |= {f"decks/{name}": _page("deck.html.j2", deck=deck) for name, deck in decks.items()}
     files["index.html"] = _page("index.html.j2", titles=titles)
-    folder.write(files)
+    write_folder(destination, files, "slides")
     return [warning for deck in decks.values() for warning in deck.warnings]
 
 
@@ -70,7 +72,7 @@ def _by_deck_name(notebooks: Sequence[Path]) -> dict[str, Path]:
 
 
 def _title_of(deck: Path) -> str:
-    title = BeautifulSoup(deck.read_text("utf-8"), "html.parser").title
+    title = BeautifulSoup(deck.read_bytes(), "html.parser").title
     return title.get_text() if title else deck.stem
 
 
