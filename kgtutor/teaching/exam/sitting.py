@@ -1,6 +1,7 @@
 """Sitting the exam for practice: showing each paper, and marking a review of it."""
 
 import textwrap
+from collections.abc import Collection
 from difflib import ndiff
 from hashlib import sha256
 from numbers import Real
@@ -103,8 +104,8 @@ class Sitting:
     def hint(self, number: int = 1) -> None:
         """The first hint is a method. Later ones are symptoms of your last figure's flaws."""
         record.note("hint", self._item)
-        hints = [_FIRST_HINT, *(FLAWS[flaw]["symptom"] for flaw in FLAWS if flaw in self._left)]
-        _say(f"Hint {number}: {hints[max(number, 1) - 1] if number <= len(hints) else _NO_SYMPTOM}")
+        hints = hints_for(self._left)
+        _say(f"Hint {number}: {hints[min(max(number, 1), len(hints)) - 1]}")
         print(f"Still stuck? Run {self._self}.hint({number + 1})")
 
     def solution(self) -> None:
@@ -115,15 +116,25 @@ class Sitting:
         self._is_lost = True
         record.note("solution", self._item, None, self._exam)
         _say(walk_through(self._paper))
-        repaired = self._paper.code(f"{self._self}.data", repaired=True).splitlines()
-        changes = ndiff(self.code.splitlines(), repaired)
-        print(*(line for line in changes if line[0] in "+-"), sep="\n")
+        print(repairs(self._paper))
 
     def __repr__(self) -> str:
         return self._repr_markdown_()
 
     def _repr_markdown_(self) -> str:
         return as_markdown(self._paper, self._number, f"{self._self}.data")
+
+
+def hints_for(flaws: Collection[str]) -> list[str]:
+    symptoms = [FLAWS[flaw]["symptom"] for flaw in FLAWS if flaw in flaws]
+    return [_FIRST_HINT, *symptoms, _NO_SYMPTOM]
+
+
+def repairs(paper: Paper) -> str:
+    """The lines of the paper's code that must go (-), and those that take their place (+)."""
+    flawed, repaired = paper.code("data"), paper.code("data", repaired=True)
+    changes = ndiff(flawed.splitlines(), repaired.splitlines())
+    return "\n".join(line for line in changes if line[0] in "+-")
 
 
 def walk_through(paper: Paper) -> str:

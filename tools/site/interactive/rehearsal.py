@@ -12,9 +12,9 @@ from typing import Any
 import ipywidgets
 from IPython.core.interactiveshell import InteractiveShell
 
-from interactive.exam import help_for
 from interactive.frames import draw_states
 from kgtutor.teaching.course import checks_prose
+from kgtutor.teaching.exam.sitting import Sitting, hints_for, repairs, walk_through
 from kgtutor.teaching.outline import code_of
 from kgtutor.teaching.widgets import Explorer
 
@@ -33,11 +33,20 @@ def rehearse(lesson: Path, frames: Path) -> list[dict[str, Any]]:
         if source and not checks_prose(cell):
             shell.run_cell(source).raise_error()
             if hand_in := _HAND_IN.match(source):
-                paper = help_for(getattr(shell.user_ns["exam"], hand_in[1]))
+                paper = _help_for(getattr(shell.user_ns["exam"], hand_in[1]))
         explorers = [widget for widget in widgets if isinstance(widget, Explorer)]
         figures = [draw_states(explorer, frames) for explorer in explorers]
         cells.append({"figures": figures, "paper": paper})
     return cells
+
+
+def _help_for(sitting: Sitting) -> dict[str, Any]:
+    paper = sitting._paper  # Hidden, so that learners do not stumble on the answers.
+    return {
+        "hints": hints_for(paper.flaws),
+        "walk_through": walk_through(paper),
+        "repairs": repairs(paper),
+    }
 
 
 if __name__ == "__main__":
