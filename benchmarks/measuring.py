@@ -65,7 +65,8 @@ def versus(work: str, ours: Measurement, peer: str, theirs: Measurement) -> None
     """Print a row, unless the results differ by more than float32 rounding explains."""
     if theirs.result is not None:
         np.testing.assert_allclose(ours.result, theirs.result, rtol=1e-4, err_msg=work)
-    row(work, ours, peer, theirs, f"{theirs.seconds / ours.seconds:.3g}×")
+    ratio = theirs.seconds / ours.seconds
+    row(work, ours, peer, theirs, "" if np.isnan(ratio) else f"{ratio:.3g}×")
 
 
 def versus_header() -> None:
