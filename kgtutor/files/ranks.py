@@ -116,7 +116,8 @@ def whole_numbers(sheet: Sheet, role: str, lowest: int) -> np.ndarray | None:
 def _without_header(sheet: Sheet) -> Sheet:
     row, listed = sheet.row(0), sheet.reading.in_order
     if not listed and not any(map(_NUMBER.match, row)):
-        raise sheet.error(0, f"{row!r:.200} is no known header. {sheet.how_to_name(RANKS)}")
+        problem = f"{row!r:.200} holds no rank, and is no known header."
+        raise sheet.error(0, f"{problem} {sheet.how_to_name(RANKS)}")
     is_digits_and_comma = sheet.cells.separator == "," and len(row) == 2 and "".join(row).isdigit()
     if is_digits_and_comma and len(listed) < 2:
         problem = f"{row} could be one number with a comma, or two numbers."

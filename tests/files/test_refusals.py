@@ -55,6 +55,7 @@ def test_headings_with_commas_are_advised_as_a_dict():
     ("text", "options", "cause"),
     [
         ('rank\n1\n""\n3\n', {}, "line 3: the value is missing"),
+        ("n/a\n2\n3\n", {}, "line 1.*holds no rank"),
         ("method,rank\na,1\nb,2\n", {"where": "model=a"}, "must give values for some of"),
         ("method,rank\na,1\nb,2\n", {"where": "method=c"}, r"method is \['a', 'b'\]"),
         ("rank,head_rank,tail_rank\n2,1,3\n", {}, "beside a rank per side"),
