@@ -13,8 +13,8 @@ from kgtutor.formulas.rows import occurs_in
 from kgtutor.graphs.buckets import facts_of
 from kgtutor.graphs.dataset import Dataset
 from kgtutor.graphs.leaks import CLEAN, MIN_CONFIDENCE, Leaks
-from kgtutor.graphs.queries import SIDES, KnownAnswers
-from kgtutor.ranking.evaluation import Model, evaluate
+from kgtutor.graphs.queries import SIDES, KnownAnswers, Model
+from kgtutor.ranking.evaluation import evaluate
 from kgtutor.ranking.ranks import Ranks
 from kgtutor.ranking.table import Table
 

@@ -4,6 +4,7 @@ Each function returns three rows of counts, with a column per target: above, equ
 Scores are only ever compared, never cast or subtracted, so a tie is an exact tie.
 """
 
+from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
@@ -30,18 +31,22 @@ def count_in_rows(
     scores: np.ndarray, targets: np.ndarray, keep: np.ndarray | None = None
 ) -> np.ndarray:
     """Count in each row of `scores` for that row's one target, only where `keep` is set."""
-    above, equal = scores > targets[:, None], scores == targets[:, None]
-    if keep is None:
-        total = np.full(len(scores), scores.shape[1])
-        return np.array([_true_per_row(above), _true_per_row(equal), total], np.int64)
-    return np.array([_true_per_row(mask) for mask in (above & keep, equal & keep, keep)], np.int64)
+    is_above = scores > targets[:, None]
+    is_equal = scores == targets[:, None]
+    total = np.full(len(scores), scores.shape[1])
+    if keep is not None:
+        is_above &= keep
+        is_equal &= keep
+        total = _true_per_row(keep)
+    return np.array([_true_per_row(is_above), _true_per_row(is_equal), total], np.int64)
 
 
 def count_in_sorted(ordered: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Count in one ascending list of scores, for any number of targets."""
     below = ordered.searchsorted(targets, side="left")
     up_to = ordered.searchsorted(targets, side="right")
-    return np.array([len(ordered) - up_to, up_to - below, np.full(len(targets), len(ordered))])
+    total = np.full(len(targets), len(ordered))
+    return np.array([total - up_to, up_to - below, total])
 
 
 def count_in_shared_rows(scores: np.ndarray, targets: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -49,36 +54,57 @@ def count_in_shared_rows(scores: np.ndarray, targets: np.ndarray, sizes: np.ndar
 
     Neighbouring rows of the same size are counted together, so sorted sizes are the quickest.
     """
-    counts, row, target = [], 0, 0
-    for size, run in groupby(sizes.tolist()):
-        height = len(list(run))
-        block = scores[row : row + height]
-        own = targets[target : target + height * size].reshape(height, size)
-        row, target = row + height, target + height * size
-        for tile in tiles(height, _TILE if size >= _SORT_FROM else scores.shape[1]):
-            if np.isnan(block[tile].max()):
-                raise NanScoreError
-            if size >= _SORT_FROM:  # Such a tile is one row.
-                counts.append(count_in_sorted(np.sort(block[tile][0]), own[tile][0]))
-            else:
-                by_column = [count_in_rows(block[tile], column) for column in own[tile].T]
-                counts.append(np.stack(by_column, axis=2).reshape(3, -1))
+    counts = []
+    for rows, own_targets in _tiles_with_targets(scores, targets, sizes):
+        if np.isnan(rows.max()):
+            raise NanScoreError
+        if own_targets.shape[1] >= _SORT_FROM:
+            for row, row_targets in zip(rows, own_targets, strict=True):
+                counts.append(count_in_sorted(np.sort(row), row_targets))
+        else:
+            # One pass serves the first target of every row, the next pass the second, and so on.
+            passes = [count_in_rows(rows, nth_targets) for nth_targets in own_targets.T]
+            counts.append(np.stack(passes, axis=2).reshape(3, -1))  # Row after row again.
     return np.concatenate(counts, axis=1)
+
+
+def _tiles_with_targets(
+    scores: np.ndarray, targets: np.ndarray, sizes: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield a few rows that have equally many targets, and a row of targets for each."""
+    for size, run in groupby(sizes.tolist()):
+        row_count = len(list(run))
+        rows, scores = scores[:row_count], scores[row_count:]
+        own_targets, targets = targets[: row_count * size], targets[row_count * size :]
+        for tile in tiles(*rows.shape):
+            yield rows[tile], own_targets.reshape(row_count, size)[tile]
 
 
 def count_in_groups(
     scores: np.ndarray, groups: np.ndarray, targets: np.ndarray, target_groups: np.ndarray
 ) -> np.ndarray:
-    """Count, for each target, among the `scores` of its own group. Groups may differ in size."""
-    # One integer that orders by group, then by score, lets one sort serve all the groups.
+    """Count, for each target, among the `scores` of its own group. Groups may differ in size.
+
+    One sort serves all the groups. Each score becomes its level (0 for the lowest, 1 for the next),
+    and each group gets a range of keys of its own: with 10 levels, group 3 has the keys 30 to 39.
+    """
     distinct, levels = np.unique(np.concatenate([scores, targets]), return_inverse=True)
-    width = np.int64(len(distinct))
-    ordered = np.sort(groups * width + levels[: len(scores)])
-    above, equal, _ = count_in_sorted(ordered, target_groups * width + levels[len(scores) :])
-    start = ordered.searchsorted(target_groups * width)
-    end = ordered.searchsorted((target_groups + 1) * width)
-    in_later_groups = len(ordered) - end
-    return np.array([above - in_later_groups, equal, end - start])
+    score_levels, target_levels = np.split(levels, [len(scores)])
+    level_count = np.int64(len(distinct))
+    keys = np.sort(groups * level_count + score_levels)
+
+    lowest_key = target_groups * level_count
+    group_start = keys.searchsorted(lowest_key)
+    group_end = keys.searchsorted(lowest_key + level_count)
+    above, equal, _ = count_in_sorted(keys, lowest_key + target_levels)
+    in_later_groups = len(keys) - group_end
+    return np.array([above - in_later_groups, equal, group_end - group_start])
+
+
+def without_itself(counts: np.ndarray, was_counted: np.ndarray | bool) -> np.ndarray:
+    """An answer is no rival of its own. Where it was counted, it tied with itself."""
+    above, equal, total = counts
+    return np.array([above, equal - was_counted, total - was_counted])
 
 
 def _true_per_row(mask: np.ndarray) -> np.ndarray:

@@ -67,7 +67,8 @@ def per_query(ranks: AnyRanks, metric: str, *, ties: TieRule = "expected") -> np
 def chance_per_query(candidates: ArrayLike, metric: str) -> np.ndarray:
     """What shuffling the candidates gives on average, for each query."""
     last = _numbers(np.atleast_1d(candidates), "candidates")
-    if (wrong := np.flatnonzero(~np.isfinite(last) | (last < 1) | (np.floor(last) != last))).size:
+    is_count = np.isfinite(last) & (last >= 1) & (np.floor(last) == last)
+    if (wrong := np.flatnonzero(~is_count)).size:
         raise ValueError(
             f"candidates[{wrong[0]}] is {last[wrong[0]]:g}, but must be a whole number from 1."
         )
@@ -155,23 +156,34 @@ def checked_ranks(ranks: ArrayLike) -> np.ndarray:
 
 
 def _mean_over_span(metric: str, first: np.ndarray, last: np.ndarray) -> np.ndarray:
+    """The metric's mean over the ranks `first` to `last`, for each query."""
     name = metric_name(metric)
     if name == "MR":
         return (first + last) / 2
-    depth, tied = depth_of(name), np.flatnonzero(last > first)
-    values = (first <= depth).astype(float)
-    start, places = first[tied], last[tied] - first[tied] + 1
-    counted = np.clip(depth - start + 1, 0, places)  # How many of the places lie within the depth.
-    if name.startswith("MRR"):
-        values /= first
-        # 1/start + 1/(start + 1) + ... is a difference of two values of the digamma function.
-        values[tied] = (digamma(start + counted) - digamma(start)) / places
+    depth, is_reciprocal = depth_of(name), name.startswith("MRR")
+
+    # Without ties, the span is one rank, and these are the lessons' formulas.
+    is_hit = first <= depth
+    values = is_hit / first if is_reciprocal else is_hit.astype(float)
+
+    is_tied = last > first
+    start = first[is_tied]
+    places = last[is_tied] - start + 1
+    places_within_depth = np.clip(depth - start + 1, 0, places)
+    if is_reciprocal:
+        values[is_tied] = _sum_of_reciprocals(start, places_within_depth) / places
     else:
-        values[tied] = counted / places
+        values[is_tied] = places_within_depth / places
     return values
 
 
+def _sum_of_reciprocals(start: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """1/start + 1/(start + 1) + ..., which the digamma function gives without a loop."""
+    return digamma(start + terms) - digamma(start)
+
+
 def _span(ranks: AnyRanks, ties: TieRule) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last rank that each answer can take under the tie rule."""
     check_choice("ties", ties, TIE_RULES)
     if isinstance(ranks, Counts):
         best, tied = ranks.better + 1.0, ranks.tied
@@ -215,7 +227,8 @@ def _known_candidates(ranks: AnyRanks, candidates: ArrayLike | None) -> ArrayLik
 
 
 def _candidates(ranks: AnyRanks, candidates: ArrayLike | None) -> np.ndarray:
-    counts, worst = np.atleast_1d(_known_candidates(ranks, candidates)), _span(ranks, "expected")[1]
+    counts = np.atleast_1d(_known_candidates(ranks, candidates))
+    _, worst = _span(ranks, "expected")
     if counts.shape not in ((1,), worst.shape):
         raise ValueError(f"There are {worst.size} ranks but {counts.size} counts of candidates.")
     if (wrong := np.flatnonzero(np.isfinite(worst) & (worst > counts))).size:

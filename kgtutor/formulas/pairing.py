@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -68,7 +67,9 @@ def pair_queries(tables: Mapping[str, pd.DataFrame], shared: bool) -> Pairing:
     # A query that is listed twice pairs first with first and second with second.
     keys = row_ids(*labels, _repeats(owner, *labels))
     own_keys = {name: keys[owner == number] for number, name in enumerate(tables)}
-    kept = reduce(lambda ours, theirs: ours[np.isin(ours, theirs)], own_keys.values())
+    kept, *others = own_keys.values()
+    for other_keys in others:
+        kept = kept[np.isin(kept, other_keys)]
     left_out = stacked[~np.isin(keys, kept)].reset_index("model").reset_index(drop=True)
     if len(left_out):
         alone = "; ".join(

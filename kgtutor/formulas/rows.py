@@ -7,11 +7,14 @@ import pandas as pd
 def row_ids(*columns: np.ndarray) -> np.ndarray:
     """Number the distinct rows of integer columns 0, 1, 2, ... in sorted order."""
     packed = np.zeros(len(columns[0]), dtype=np.int64)
-    for column in columns:
-        low, high = int(column.min(initial=0)), int(column.max(initial=0))
-        if (int(packed.max(initial=0)) + 1) * (high - low + 1) >= 2**63:  # It would overflow.
-            packed, column, low, high = _renumbered(packed), _renumbered(column), 0, len(column)
-        packed = packed * (high - low + 1) + (column.astype(np.int64) - low)
+    for column in columns:  # Each becomes one more digit of a single number per row.
+        lowest = int(column.min(initial=0))
+        base = int(column.max(initial=0)) - lowest + 1
+        would_overflow = (int(packed.max(initial=0)) + 1) * base >= 2**63
+        if would_overflow:
+            packed, column = _renumbered(packed), _renumbered(column)
+            lowest, base = 0, len(column)
+        packed = packed * base + (column.astype(np.int64) - lowest)
     return _renumbered(packed)
 
 
@@ -36,8 +39,10 @@ def on_same_pairs(facts: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 
     They are few, so picking them out first makes any exact matching cheap.
     """
-    ours, theirs = (
-        np.minimum(rows[:, 0], rows[:, 2]) * np.int64(2**32) + np.maximum(rows[:, 0], rows[:, 2])
-        for rows in (facts, wanted)
-    )
-    return np.flatnonzero(pd.Index(ours).isin(theirs))
+    return np.flatnonzero(pd.Index(_pair_keys(facts)).isin(_pair_keys(wanted)))
+
+
+def _pair_keys(facts: np.ndarray) -> np.ndarray:
+    """One number for a fact's two entities, whichever is the head."""
+    heads, tails = facts[:, 0], facts[:, 2]
+    return np.minimum(heads, tails) * np.int64(2**32) + np.maximum(heads, tails)

@@ -151,7 +151,8 @@ def units_needed(
         return sum(sign_flip_p(row) < SIGNIFICANCE for row in drawn) >= power * _SIMULATIONS
 
     # That normal formula holds once about a hundred units carry the spread. Otherwise, try it out.
-    if needed * (chances @ values**2) ** 2 / (chances @ values**4) < 100:
+    share_that_carries = (chances @ values**2) ** 2 / (chances @ values**4)
+    if needed * share_that_carries < 100:
         needed = _fewest(flips_suffice, needed)
     seeds = _seed_variances(sample, ours, theirs, same_seeds)
 
@@ -187,5 +188,8 @@ def _fewest(suffices: Callable[[int], bool], start: int) -> int:
             raise ValueError("No test set is large enough: the seeds vary too much. Train more.")
     while enough - too_few > max(1, enough / 50):
         middle = (too_few + enough) // 2
-        too_few, enough = (too_few, middle) if suffices(middle) else (middle, enough)
+        if suffices(middle):
+            enough = middle
+        else:
+            too_few = middle
     return enough

@@ -112,7 +112,15 @@ class Dataset:
         return getattr(self, name)
 
     def checked(self, facts: Any) -> np.ndarray:
-        """Some rows of ids as an array, if they are possible facts of this graph."""
+        """Rows of ids, or a DataFrame of labels, as an array of possible facts of this graph."""
+        if isinstance(facts, pd.DataFrame):
+            labels, facts = facts, self.ids_of(facts)
+            if (unknown := np.argwhere(facts[:, :3] < 0)).size:
+                row, role = unknown[0, 0], TRIPLE[unknown[0, 1]]
+                raise ValueError(
+                    f"Row {row} of split has the {role} {labels[role].iloc[row]!r}, which is not "
+                    f"in {self.name}."
+                )
         ids = _checked_ids("split", facts, self)
         if len(ids) and ids.shape[1] != self.train.shape[1]:
             raise ValueError(f"The facts of {self.name} have {self.train.shape[1]} columns.")
@@ -123,7 +131,8 @@ class Dataset:
         for ours, theirs in ((self.entities, other.entities), (self.relations, other.relations)):
             if ours is not theirs:
                 ids = pd.Index(theirs).get_indexer(ours)
-                if (moved := ours[(ids >= 0) & (ids != np.arange(len(ours)))]).size:
+                moved = ours[(ids >= 0) & (ids != np.arange(len(ours)))]
+                if moved.size:
                     raise ValueError(
                         f"The model was trained on a graph in which {moved[0]!r} has another id. "
                         "Train it again, or load this graph with the entities= and relations= of "
@@ -153,7 +162,7 @@ class Dataset:
             for role, own in zip(TRIPLE, labels, strict=True)
         ]
         if self.has_time:
-            kind = f"M8[{self.time_unit}]" if self.time_unit else np.int64
+            kind = f"datetime64[{self.time_unit}]" if self.time_unit else np.int64
             columns.append(table["time"].to_numpy(str).astype(kind).astype(np.int64))
         return np.column_stack(columns)
 
@@ -184,10 +193,11 @@ def dataset_of(parts: Sequence[tuple[str, Sheet]], name: str, numbering: Numberi
     filled = [(split, sheet) for split, sheet in parts if len(sheet)]
     if not filled:
         raise ValueError(f"{parts[0][1].cells.name} holds no facts.")
-    sheets, unit = [sheet for _, sheet in filled], None
+    sheets = [sheet for _, sheet in filled]
     entities, ends = number(sheets, ["head", "tail"], numbering.entities, numbering.ids)
     relations, middles = number(sheets, ["relation"], numbering.relations, numbering.ids)
-    columns = [[head, *middle, tail] for (head, tail), middle in zip(ends, middles, strict=True)]
+    columns = [[head, middle, tail] for (head, tail), (middle,) in zip(ends, middles, strict=True)]
+    unit = None
     if any("time" in sheet for sheet in sheets):
         if timeless := [sheet for sheet in sheets if "time" not in sheet]:
             raise timeless[0].error(0, "there is no time stamp here, but another split has them.")
@@ -198,12 +208,21 @@ def dataset_of(parts: Sequence[tuple[str, Sheet]], name: str, numbering: Numberi
         if "split" in sheet:
             sheet.refuse(sheet.choices("split", SPLIT_WORDS) != split, f"this is no {split} fact")
         facts[split] = np.vstack([facts[split], np.column_stack(own)])
-    types = numbering.types and {str(label): kind for label, kind in numbering.types.items()}
-    if types and (untyped := [entity for entity in entities if entity not in types]):
+    return Dataset(
+        entities=np.array(entities, object),
+        relations=np.array(relations, object),
+        **facts,
+        name=name,
+        entity_types=_types_of(entities, numbering.types, name) if numbering.types else None,
+        time_unit=unit,
+    )
+
+
+def _types_of(entities: list[str], given: Mapping[str, str], name: str) -> np.ndarray:
+    types = {str(label): kind for label, kind in given.items()}
+    if untyped := [entity for entity in entities if entity not in types]:
         raise ValueError(f"{name}: {len(untyped):,} entities have no type, first {untyped[0]!r}.")
-    kinds = np.array([types[entity] for entity in entities], object) if types else None
-    labels = np.array(entities, object), np.array(relations, object)
-    return Dataset(*labels, facts["train"], facts["valid"], facts["test"], name, kinds, unit)
+    return np.array([types[entity] for entity in entities], object)
 
 
 def _checked_labels(kind: str, given: Any) -> np.ndarray:

@@ -1,8 +1,8 @@
 """Queries (facts with one slot blank) and an index of the answers known for them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -32,18 +32,25 @@ class Queries:
 
     def ids(self) -> np.ndarray:
         """A number from 0 for each query, which equal queries share."""
-        return row_ids(self.relation, self.entity, *([] if self.time is None else [self.time]))
+        if self.time is None:
+            return row_ids(self.relation, self.entity)
+        return row_ids(self.relation, self.entity, self.time)
 
     def distinct(self) -> tuple["Queries", np.ndarray]:
-        """Each query once, and which of those each of these queries is."""
+        """The queries without repeats and, for each of these queries, its position among those."""
         ids = self.ids()
-        return self[np.unique(ids, return_index=True)[1]], ids
+        _, firsts = np.unique(ids, return_index=True)
+        return self[firsts], ids
 
     def generators(self, seed: int) -> Iterator[np.random.Generator]:
         """A random generator per query that depends on that query alone, not on its batch."""
         times = np.zeros_like(self.entity) if self.time is None else self.time
         keys = np.column_stack([self.entity, self.relation, times]).astype(np.uint64)
         return (np.random.default_rng([seed, SIDES.index(self.side), *k]) for k in keys.tolist())
+
+
+# A model gives a row of scores for each query, with a column for each entity.
+Model = Callable[[Queries], Any]
 
 
 def blank_out(facts: np.ndarray, side: Side) -> tuple[Queries, np.ndarray]:
@@ -67,7 +74,7 @@ class KnownAnswers:
         self._times = pd.Index(queries.time).unique() if by_time else None
         rows, keys = pd.factorize(self._key(queries))
         self._keys = pd.Index(keys)
-        # One spare, empty row at the end serves every query that has no known answer.
+        # A key that is not found gets the row -1: a spare, empty row at the end.
         self._answers = csr_array(
             (np.ones(len(facts), dtype=bool), (rows, answers)), (len(keys) + 1, entity_count)
         )
@@ -77,10 +84,12 @@ class KnownAnswers:
         return self._answers[self._keys.get_indexer(self._key(queries))]
 
     def _key(self, queries: Queries) -> np.ndarray:
+        """One number per query, with its relation, entity and time as the digits."""
         key = queries.relation.astype(np.int64) * self._entity_count + queries.entity
         if self._times is None:
             return key
-        return key * (len(self._times) + 1) + self._times.get_indexer(queries.time) + 1
+        time_digit = self._times.get_indexer(queries.time) + 1  # 0 for a time that no fact has.
+        return key * (len(self._times) + 1) + time_digit
 
 
 def nth_unknown(known: csr_array, positions: np.ndarray) -> np.ndarray:
@@ -89,10 +98,13 @@ def nth_unknown(known: csr_array, positions: np.ndarray) -> np.ndarray:
     Uniform positions below `entities - known answers` thus give uniform negatives, with no
     rejection loop.
     """
-    starts, entity_count = known.indptr, known.shape[1]
-    offsets = np.arange(known.shape[0], dtype=np.int64) * (entity_count + 1)
-    unknown_before = (
-        known.indices - np.arange(known.nnz) + np.repeat(starts[:-1] + offsets, np.diff(starts))
-    )
-    skipped = np.searchsorted(unknown_before, positions + offsets[:, None], side="right")
-    return positions + skipped - starts[:-1, None]
+    row_starts = known.indptr[:-1]
+    row_of_known = np.repeat(np.arange(known.shape[0]), np.diff(known.indptr))
+    known_before = np.arange(known.nnz) - row_starts[row_of_known]
+    unknown_before = known.indices - known_before
+    # The entity at position n is n plus the known ones that come before it. To count those for
+    # all rows in one search, each row is shifted into a range of numbers of its own.
+    shifts = np.arange(known.shape[0], dtype=np.int64) * (known.shape[1] + 1)
+    shifted = unknown_before + shifts[row_of_known]
+    passed = shifted.searchsorted(positions + shifts[:, None], side="right")
+    return positions + passed - row_starts[:, None]

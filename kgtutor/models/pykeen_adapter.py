@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from kgtutor.graphs.dataset import Dataset
-from kgtutor.graphs.queries import Queries
-from kgtutor.ranking.evaluation import Model
+from kgtutor.graphs.queries import Model, Queries
 
 # PyKEEN scores by broadcasting, which takes about a number per parameter for every query.
 _MOST_NUMBERS = 1 << 26

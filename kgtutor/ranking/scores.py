@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
-from kgtutor.formulas.counting import count_in_rows, count_in_sorted, tiles
+from kgtutor.formulas.counting import count_in_rows, count_in_sorted, tiles, without_itself
 from kgtutor.progress import progress_bar
 from kgtutor.ranking.protocol import Protocol
 from kgtutor.ranking.ranks import Ranks
@@ -35,13 +35,14 @@ def rank_scores(
                 f"exclude must be a boolean mask shaped like scores, {scores.shape}, "
                 f"but it holds {exclude.dtype} and has shape {exclude.shape}."
             )
-    cells = np.arange(len(scores)), columns
-    rivals, is_masked = _count(scores, "scores", scores[cells], exclude, higher_is_better)
-    is_left_in = 1 if exclude is None else ~exclude[cells]
-    rivals[1:] -= is_left_in  # The answer is no rival of its own, and does not tie with itself.
-    ranks = _ranks(rivals, higher_is_better, Protocol("none" if exclude is None else "mask"))
+    answer_cells = np.arange(len(scores)), columns
+    counts, looks_masked = _count(scores, "scores", scores[answer_cells], exclude, higher_is_better)
+    if exclude is not None:
+        rivals = without_itself(counts, ~exclude[answer_cells])
+        return _ranks(rivals, higher_is_better, Protocol("mask"))
+    ranks = _ranks(without_itself(counts, True), higher_is_better, Protocol("none"))
     # Scores that came masked have had some filter, and their columns are not all candidates.
-    return Ranks(ranks.better, ranks.tied) if is_masked and exclude is None else ranks
+    return Ranks(ranks.better, ranks.tied) if looks_masked else ranks
 
 
 def rank_against(positive: Any, negative: Any, higher_is_better: bool = True) -> Ranks:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import kgtutor as kg
-from kgtutor.ranking.evaluation import Model
+from kgtutor.graphs.queries import Model
 from kgtutor.teaching.answers import plain, same
 from kgtutor.teaching.exercise import question, task
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 import numpy as np
 
 import kgtutor as kg
-from kgtutor.ranking.evaluation import Model
+from kgtutor.graphs.queries import Model
 from kgtutor.shipped import shipped
 from kgtutor.teaching.exercise import question, task
 
