@@ -62,13 +62,17 @@ def read_cells(source: Any, layout: Layout, reading: Reading) -> Cells:
         cells = _workbook_cells(source, layout, reading)
     else:
         cells = _text_cells(source, layout, reading)
-    is_empty = np.ones(len(cells.grid), bool)
-    for _, column in cells.grid.items():
-        blank = [not text.strip() for text in column.cat.categories.tolist()]
-        is_empty &= np.array([*blank, True])[column.cat.codes]  # The last entry serves NaN.
     if cells.grid.shape[1] == 1 and not isinstance(source, File):
         return cells  # There, an empty row is a missing value.
-    return replace(cells, grid=cells.grid[~is_empty])
+    return replace(cells, grid=cells.grid[~_is_empty_row(cells.grid)])
+
+
+def _is_empty_row(grid: pd.DataFrame) -> np.ndarray:
+    is_empty = np.ones(len(grid), bool)
+    for _, column in grid.items():
+        blanks = [text for text in column.cat.categories.tolist() if not text.strip()]
+        is_empty &= (column.isin(blanks) | column.isna()).to_numpy()
+    return is_empty
 
 
 def top_rows(grid: pd.DataFrame, count: int = TOP_ROWS) -> list[list[str]]:
@@ -109,7 +113,9 @@ def as_grid(frame: pd.DataFrame) -> pd.DataFrame:
     for position, (_, column) in enumerate(frame.items()):
         codes, values = pd.factorize(column, use_na_sentinel=False)
         texts = [value if type(value) is str else as_text(value) for value in values.tolist()]
-        columns[position] = pd.Categorical.from_codes(*pd.factorize(np.array(texts, object)))[codes]
+        # Distinct values can share a text, as 7 and 7.0 do.
+        text_codes, distinct_texts = pd.factorize(np.array(texts, object))
+        columns[position] = pd.Categorical.from_codes(text_codes[codes], distinct_texts)
     return pd.DataFrame(columns, index=pd.RangeIndex(1, len(frame) + 1))
 
 
@@ -151,10 +157,11 @@ def _text_cells(file: File, layout: Layout, reading: Reading) -> Cells:
     # pandas forgives stray quotation marks, and fills short lines up with empty cells.
     if has_quotes or "" in grid[width - 1].cat.categories:
         fields = _count_fields(file.name, content, dialect, width)
-        grid = grid.set_axis(fields.index).mask(fields.to_numpy()[:, None] <= np.arange(width))
-    return Cells(
-        file.name, _unquoted(grid) if has_quotes and separator == "\t" else grid, separator
-    )
+        is_absent = np.arange(width) >= fields.to_numpy()[:, None]
+        grid = grid.set_axis(fields.index).mask(is_absent)
+    if has_quotes and separator == "\t":
+        grid = _unquoted(grid)
+    return Cells(file.name, grid, separator)
 
 
 def _lines(content: bytes) -> io.TextIOWrapper:
@@ -172,20 +179,22 @@ def _separator(name: str, lines: list[str], layout: Layout, reading: Reading) ->
     text = "".join(lines)
     # A lone column is read with semicolons, which leave a decimal comma whole.
     marks = [mark for mark in "\t;,| " if mark in text or mark == ";"]
-    split = {mark: [next(csv.reader([line], **_dialect(mark))) for line in lines] for mark in marks}
-    named = {m: max((layout.count_names(r, reading) for r in split[m]), default=0) for m in marks}
-    if any(named.values()) or not lines:
-        return max(marks, key=named.__getitem__)
-    usual = {mark: median_high(map(len, split[mark])) for mark in marks}
-    if usual.get("\t", 1) > 1:
+    names_found, usual_width = {}, {}
+    for mark in marks:
+        rows = [next(csv.reader([line], **_dialect(mark))) for line in lines] or [[]]
+        names_found[mark] = max(layout.count_names(row, reading) for row in rows)
+        usual_width[mark] = median_high(len(row) for row in rows)
+    if any(names_found.values()):
+        return max(marks, key=lambda mark: names_found[mark])
+    if usual_width.get("\t", 1) > 1:
         return "\t"
-    least = max(2, len(layout.needs[0]), len(reading.in_order) - 1)
-    fitting = [mark for mark in ";|," if usual.get(mark, 1) >= least]
+    fewest_columns = max(2, len(layout.needs[0]), len(reading.in_order) - 1)
+    fitting = [mark for mark in ";|," if usual_width.get(mark, 1) >= fewest_columns]
     if len(fitting) > 1 and text.count(",") == text.count(", "):
         fitting = [mark for mark in fitting if mark != ","]  # As in "Paris, Texas".
     if len(fitting) > 1:
         raise ValueError(f"{name}: each of {fitting} could be the separator. Add a header.")
-    return fitting[0] if fitting else max(marks, key=usual.__getitem__)
+    return fitting[0] if fitting else max(marks, key=lambda mark: usual_width[mark])
 
 
 def _count_fields(name: str, content: bytes, dialect: dict[str, Any], most: int) -> pd.Series:
@@ -212,7 +221,8 @@ def _unquoted(grid: pd.DataFrame) -> pd.DataFrame:
     """
     texts = {text for position in grid for text in grid[position].cat.categories.tolist()}
     quoted = {text for text in texts if re.fullmatch(r'"([^"]|"")*"', text)}
-    if not all(re.fullmatch(r"[-+.:\de ]*", text) for text in texts - quoted):
+    only_numbers_are_bare = all(re.fullmatch(r"[-+.:\de ]*", text) for text in texts - quoted)
+    if not only_numbers_are_bare:
         quoted = {text for text in quoted if re.search('[,;"]', text[1:-1])}
     return _changed(grid, lambda text: text[1:-1].replace('""', '"') if text in quoted else text)
 

@@ -45,14 +45,20 @@ class Layout:
         return any(set(group) <= set(roles) for group in self.needs)
 
     def roles_under(self, header: Sequence[str], columns: Columns = None) -> Roles:
-        keys, chosen = [*map(name_key, header)], pairs_in(columns)
-        known = self.recognise(keys) if self.recognise else keys
-        given = {name_key(heading): role for role, heading in chosen.items()}
-        # Choosing a column also says that its rivals are not wanted.
-        usual = {role: "_" if role in chosen else role for role in self.roles}
-        return [
-            given.get(key) or usual.get(role or "") for key, role in zip(keys, known, strict=True)
-        ]
+        """Each heading's role: the one that `columns` pairs it with, or else its usual one."""
+        keys = [name_key(heading) for heading in header]
+        usual_roles = self.recognise(keys) if self.recognise else keys
+        chosen = pairs_in(columns)
+        chosen_role = {name_key(heading): role for role, heading in chosen.items()}
+        roles: Roles = []
+        for key, usual in zip(keys, usual_roles, strict=True):
+            if key in chosen_role:
+                roles.append(chosen_role[key])
+            elif usual in chosen:
+                roles.append("_")  # Choosing a column also says that its rivals are not wanted.
+            else:
+                roles.append(usual if usual in self.roles else None)
+        return roles
 
     def count_names(self, row: Sequence[str], reading: Reading) -> int:
         """How many roles `row` names; 0 if it cannot be a header."""
@@ -64,14 +70,21 @@ class Layout:
         names = reading.in_order
         roles: Roles = [r or name for r, name in zip(self.roles_under(names), names, strict=True)]
         used = [role for role in [*roles, *pairs_in(reading.columns)] if role != "_"]
-        is_wrong = set(used) - set(self.roles) or len(set(used)) < len(used)
-        if is_wrong or (names and not self.is_complete(used)):
+        has_unknown = not set(used) <= set(self.roles)
+        has_repeat = len(set(used)) < len(used)
+        if has_unknown or has_repeat or (names and not self.is_complete(used)):
+            needed = " or ".join("+".join(group) for group in self.needs)
             raise ValueError(
                 f"columns is {reading.columns!r}, but must list the columns in order, with _ for "
                 "one to ignore, or pair roles with headings, as in head=drug. The roles are "
-                f"{', '.join(self.roles)}; {' or '.join(map('+'.join, self.needs))} is needed."
+                f"{', '.join(self.roles)}; {needed} is needed."
             )
         return roles
+
+
+def role_of(key: str, headings: Mapping[str, str]) -> str | None:
+    """The first role in `headings` whose pattern fits the `name_key`."""
+    return next((role for role, pattern in headings.items() if re.fullmatch(pattern, key)), None)
 
 
 def name_key(name: str) -> str:
@@ -90,7 +103,9 @@ def pairs_in(given: Any) -> dict[str, str]:
 def as_argument(name: str, value: Mapping[str, str] | Roles) -> str:
     """Pairs, or roles in order, as the user would type them."""
     if not isinstance(value, Mapping):
-        return f'{name}="{",".join(role or "_" for role in value)}"'
-    if any(set(key + text) & set(',="\\') for key, text in value.items()):
-        return f"{name}={dict(value)!r}"
-    return f'{name}="{",".join(map("=".join, value.items()))}"'
+        parts = [role or "_" for role in value]
+    elif any(re.search(r'[,="\\]', key + text) for key, text in value.items()):
+        return f"{name}={dict(value)!r}"  # As text, these pairs would not read back.
+    else:
+        parts = [f"{key}={text}" for key, text in value.items()]
+    return f'{name}="{",".join(parts)}"'

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from kgtutor.files.cells import FRAME, LIST, read_cells
-from kgtutor.files.columns import Columns, Layout, Reading, Roles, name_key
+from kgtutor.files.columns import Columns, Layout, Reading, Roles, name_key, role_of
 from kgtutor.files.rdf import is_rdf, rdf_cells
 from kgtutor.files.sheet import Sheet, sheet_of
 from kgtutor.files.sources import File, local_file
@@ -43,10 +43,10 @@ _MEANINGS = {
 
 def fact_roles(keys: list[str]) -> Roles:
     """The roles that a header names. A source is a head only beside a target, and vice versa."""
-    ends = [("source", "src"), ("target", "dst")]
-    if not all(any(key.startswith(end) for key in keys) for end in ends):
-        keys = ["" if key.startswith(ends[0] + ends[1]) else key for key in keys]
-    return [next((r for r in _HEADINGS if re.fullmatch(_HEADINGS[r], key)), None) for key in keys]
+    sources = [key for key in keys if key.startswith(("source", "src"))]
+    targets = [key for key in keys if key.startswith(("target", "dst"))]
+    unpaired = [] if sources and targets else sources + targets
+    return [None if key in unpaired else role_of(key, _HEADINGS) for key in keys]
 
 
 FACTS = Layout([*_HEADINGS, "truth"], [TRIPLE], fact_roles)
@@ -88,25 +88,32 @@ def read_facts(
     for sheet in unnamed:
         if len(sheet.roles) < len(TRIPLE):
             raise sheet.error(0, f"{sheet.row(0)!r:.200} is no fact, which has three fields.")
-    texts = [set().union(*(sheet.texts(place) for sheet in unnamed)) for place in range(3)]
-    holders = [place for place in range(3) if texts[place] <= set(relations)]
-    place = holders[0] if len(holders) == 1 else 1
+
+    # Without a header, the relation is in the middle, unless the known relations are elsewhere.
+    texts = [_texts_at(place, unnamed) for place in range(3)]
+    known_places = [place for place in range(3) if texts[place] <= set(relations)]
+    place = known_places[0] if len(known_places) == 1 else 1
     sheets = [_with_relation_at(sheet, place) if sheet in unnamed else sheet for sheet in sheets]
+
     filled = [sheet for sheet in sheets if len(sheet)]
     for sheet in filled:
         if not sheet.header and reading.header is None and sheet.cells.name not in (FRAME, LIST):
             _check_first_row(sheet, filled)
     # Tuples and arrays are head, relation, tail and time by definition; a file does not say so.
-    if unnamed and place not in holders and unnamed[0].cells.name != LIST:
+    if unnamed and place not in known_places and unnamed[0].cells.name != LIST:
         _check_order(unnamed[0], texts)
     return [_true_facts(_with_extras_settled(sheet)) if len(sheet) else sheet for sheet in sheets]
+
+
+def _texts_at(place: int, sheets: list[Sheet]) -> set[str]:
+    return {text for sheet in sheets for text in sheet.texts(place)}
 
 
 def _read(source: Any, reading: Reading) -> Sheet:
     if isinstance(source, str | os.PathLike):
         source = local_file(source)
-    if isinstance(source, File) and is_rdf(source):
-        return sheet_of(rdf_cells(source), FACTS, Reading())
+    if isinstance(source, File) and is_rdf(source, reading.encoding):
+        return sheet_of(rdf_cells(source, reading.encoding), FACTS, Reading())
     return sheet_of(read_cells(source, FACTS, reading).tidied(), FACTS, reading)
 
 
@@ -132,8 +139,8 @@ def _check_first_row(sheet: Sheet, sheets: list[Sheet]) -> None:
     else:
         is_fact = (head_recurs and tail_recurs) or are_dates(set(row[3:4]))
     filled = [cell for cell in row if cell]
-    counts_columns = filled == [str(number) for number in range(len(filled))]  # As pandas does.
-    if counts_columns or not is_fact:
+    is_pandas_header = filled == [str(number) for number in range(len(filled))]  # 0, 1, 2
+    if is_pandas_header or not is_fact:
         problem = f"{row!r:.200} looks like a header with unknown names. {sheet.how_to_name(FACTS)}"
         raise sheet.error(0, f"{problem} If it is a fact, pass header=False.")
 
@@ -143,15 +150,18 @@ def _check_order(sheet: Sheet, texts: list[set[str]]) -> None:
     are_ids = all(map(are_whole_numbers, texts))  # Then all three columns share "labels".
 
     def fit(place: int) -> tuple[int, int]:
-        one, other = texts[:place] + texts[place + 1 :]
-        return 0 if are_ids else len(one & other), -len(texts[place])
+        heads, tails = texts[:place] + texts[place + 1 :]
+        shared_labels = 0 if are_ids else len(heads & tails)
+        return shared_labels, -len(texts[place])
 
-    if (best := max([1, 2, 0], key=fit)) != 1:
-        theirs, ours = (_likely_roles(_with_relation_at(sheet, place)) for place in (best, 1))
+    best = max([1, 2, 0], key=fit)  # The usual place comes first, and so wins a draw.
+    if best != 1:
+        likelier = _likely_roles(_with_relation_at(sheet, best))
+        usual = _likely_roles(_with_relation_at(sheet, 1))
         raise sheet.question(
             f"there is no header, and in rows such as {sheet.row(0)!r:.200} column {best + 1} "
             "looks more like the relation than column 2",
-            {"If it is": theirs, "If the order is head, relation, tail": ours},
+            {"If it is": likelier, "If the order is head, relation, tail": usual},
         )
 
 
@@ -176,8 +186,8 @@ def _likely_roles(sheet: Sheet) -> Roles:
 
 def _with_extras_settled(sheet: Sheet) -> Sheet:
     """Further columns are harmless, unless they could change which facts there are."""
-    is_fourth_field = not sheet.header and sheet.roles[3:] == [None]
-    if is_fourth_field and (sheet.cells.name == LIST or are_dates(sheet.texts(3))):
+    has_bare_fourth_field = not sheet.header and sheet.roles[3:] == [None]
+    if has_bare_fourth_field and (sheet.cells.name == LIST or are_dates(sheet.texts(3))):
         return replace(sheet, roles=[*sheet.roles[:3], "time"])
     likely = _likely_roles(sheet)
     doubts = [position for position, role in enumerate(sheet.roles) if role != likely[position]]

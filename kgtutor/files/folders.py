@@ -11,6 +11,7 @@ from kgtutor.files.sheet import Sheet, sheet_of
 from kgtutor.files.sources import File
 
 _TABLE_SUFFIXES = ("", ".txt", ".tsv", ".csv", ".tab", ".xlsx", ".nt", ".ttl", ".dict", ".del")
+_NO_DATA = re.compile(r"\.|readme|licen[cs]e")
 # As OpenKE, DGL-KE and LibKGE call them. Only the first has the label before the id.
 _MAP_NAMES = {
     "entity": r"entity2id|entities\.dict|entity_ids",
@@ -23,7 +24,7 @@ class Folder:
 
     def __init__(self, path: Path, files: list[File], encoding: str | None) -> None:
         self.path, self._encoding = path, encoding
-        self._all = [f for f in files if not re.match(r"\.|readme|licen[cs]e", str(f.plain_name))]
+        self._all = [file for file in files if not _NO_DATA.match(str(file.plain_name))]
         self.rest = [file for file in self._all if file.plain_name.suffix in _TABLE_SUFFIXES]
 
     def take(self, pattern: str) -> File | None:
@@ -72,7 +73,7 @@ class Folder:
         if (file := self.take("types")) is None:
             return None
         sheet = self._counted_sheet(file, "entity,type")
-        pairs = sheet.rows[[sheet.roles.index("entity"), sheet.roles.index("type")]]
+        pairs = sheet.rows[sheet.positions(["entity", "type"])]
         is_second_type = sheet["entity"].duplicated() & ~pairs.duplicated()
         sheet.refuse(is_second_type, "this entity already has another type")
         return dict(zip(sheet["entity"].tolist(), sheet["type"].tolist(), strict=True))
@@ -85,8 +86,8 @@ class Folder:
             try:
                 rows = top_rows(read_cells(file, FACTS, Reading(encoding=self._encoding)).grid)
             except ValueError:  # Perhaps prose, perhaps facts with a bad line.
-                start = file.read(at_least=1).decode(errors="replace")
-                rows = [re.split("[\t,;|]", line) for line in start.splitlines()]
+                lines = file.start(self._encoding).splitlines()
+                rows = [re.split("[\t,;|]", line) for line in lines]
             alike = [row for row in rows if len(row) in (3, len(train.roles)) and len(row) > place]
             if any(row[place] in relations for row in alike):
                 found.append(file)
@@ -97,9 +98,10 @@ class Folder:
         reading = Reading(roles, encoding=self._encoding)
         layout = Layout(reading.in_order, [reading.in_order])
         cells = read_cells(file, layout, reading)
-        first, count = top_rows(cells.grid, 1), None
-        if first and len(first[0]) == 1 and first[0][0].isdecimal():
-            cells, count = replace(cells, grid=cells.grid[1:]), int(first[0][0])
+        count = None
+        match top_rows(cells.grid, 1):
+            case [[only_cell]] if only_cell.isdecimal():
+                cells, count = replace(cells, grid=cells.grid[1:]), int(only_cell)
         sheet = sheet_of(cells if exact else cells.tidied(), layout, reading)
         if count not in (None, len(sheet)):
             raise ValueError(f"{file.name}: the count is {count}, but {len(sheet)} rows follow.")

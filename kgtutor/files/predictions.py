@@ -1,6 +1,7 @@
 """Files of top guesses: JSON Lines, and the ranking file of AnyBURL and PyClause."""
 
 import json
+import math
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -17,9 +18,8 @@ _SEQUENCE = list | tuple | np.ndarray
 Lines = Iterator[tuple[int, str]]
 
 
-def holds_predictions(file: File) -> bool:
-    start = file.read(at_least=1).replace(b"\0", b"").decode(errors="ignore")
-    return bool(_STARTS_AS_PREDICTIONS.match(start.removeprefix("\ufeff")))
+def holds_predictions(file: File, encoding: str | None) -> bool:
+    return bool(_STARTS_AS_PREDICTIONS.match(file.start(encoding)))
 
 
 class Predictions(Mapping[Any, Any]):
@@ -52,11 +52,9 @@ def read_predictions(path: str | os.PathLike[str], encoding: str | None = None) 
     To change any guesses, make a copy with `dict(predictions)`.
     """
     text = local_file(path).text(encoding)
-    numbered = enumerate((found[0].rstrip("\r\n") for found in re.finditer(".*\n?", text)), 1)
-    lines = ((number, line) for number, line in numbered if line.strip())
     parse = _json_lines if re.match(r"\s*[{\[]", text) else _ranking_lines
     packed: dict[Any, str] = {}
-    for number, key, guesses in parse(lines, f"{path}, line"):
+    for number, key, guesses in parse(_filled_lines(text), f"{path}, line"):
         as_json = json.dumps(guesses, sort_keys=True)
         if packed.setdefault(key, as_json) != as_json:
             raise ValueError(f"{path}, line {number}: {key} already has other guesses.")
@@ -65,11 +63,18 @@ def read_predictions(path: str | os.PathLike[str], encoding: str | None = None) 
     return Predictions(packed)
 
 
+def _filled_lines(text: str) -> Lines:
+    # Unlike splitlines, this makes no second copy of a large file, and breaks at newlines alone.
+    for number, found in enumerate(re.finditer(".*\n?", text), 1):
+        if found[0].strip():
+            yield number, found[0].rstrip("\r\n")
+
+
 def scores_of(guesses: Any) -> dict[str, float]:
     """Each distinct guess's score. In a list the order decides, whatever scores it shows."""
     if isinstance(guesses, dict):
         scores = {str(label): float(score) for label, score in guesses.items()}
-        if any(score != score for score in scores.values()):
+        if any(map(math.isnan, scores.values())):
             raise ValueError("a score is NaN")
         return scores
     if not isinstance(guesses, _SEQUENCE):
@@ -90,12 +95,13 @@ def _json_lines(lines: Lines, place: str) -> Iterator[tuple[int, Any, Any]]:
     for number, line in lines:
         try:
             entry = json.loads(line)
-            key = (entry.get("head"), entry["relation"], entry.get("tail"))
-            key += (entry["time"],) if "time" in entry else ()
+            key: tuple = (entry.get("head"), entry["relation"], entry.get("tail"))
+            if "time" in entry:
+                key += (entry["time"],)
             if [key[0], key[2]].count(None) != 1:
                 raise ValueError("just one of head and tail must be null")
             scores = scores_of(entry["guesses"])
-            hash(key)
+            hash(key)  # Refuses a list in place of a label.
         except (ValueError, KeyError, AttributeError, TypeError) as error:
             problem = f"{error} is missing" if isinstance(error, KeyError) else error
             raise ValueError(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kgtutor.files.columns import Layout, Roles, as_argument, name_key, pairs_in
+from kgtutor.files.columns import Layout, Roles, as_argument, name_key, pairs_in, role_of
 from kgtutor.files.facts import SPLIT_WORDS, TRIPLE, fact_roles
 from kgtutor.files.sheet import Sheet
 from kgtutor.files.values import read_numbers, time_texts
@@ -33,10 +33,8 @@ def _recognise(keys: list[str]) -> Roles:
     headings = _HEADINGS
     if {"tied", "protocol"} <= set(keys):  # Together, these two mark a table from `to_frame`.
         headings = headings | {"tied": "tied", "protocol": "protocol"}
-    return [
-        next((role for role in headings if re.fullmatch(headings[role], key)), otherwise)
-        for key, otherwise in zip(keys, fact_roles(keys), strict=True)
-    ]
+    pairs = zip(keys, fact_roles(keys), strict=True)
+    return [role_of(key, headings) or fact_role for key, fact_role in pairs]
 
 
 RANKS = Layout(
@@ -63,7 +61,10 @@ def plain_ranks(sheet: Sheet, where: Any) -> RankColumns:
     """The ranks in the rows that `where` picks. With a rank per side, the tails' come first."""
     if len(sheet) == 0:
         raise ValueError(f"{sheet.cells.name} holds no ranks.")
-    sheet = _one_result(sheet if sheet.header else _without_header(sheet), where)
+    if not sheet.header:
+        sheet = _without_header(sheet)
+    sheet = _picked_rows(sheet, where)
+    _check_one_result(sheet, pairs_in(where))
     _check_other_ranks(sheet)
     if "head" not in sheet and any(name_key(cell) in _TOTALS for cell in sheet.row(-1)):
         raise sheet.error(-1, "this looks like a total, not a query. Remove it.")
@@ -79,11 +80,17 @@ def plain_ranks(sheet: Sheet, where: Any) -> RankColumns:
         queries = queries.map(lambda label: label.removeprefix("'"))  # `Table.to_csv` adds it.
     if "rank" in sheet:
         return replace(counts_in(sheet), queries=queries if labels else None, settings=settings)
-    sides = {side: counts_in(sheet, f"{side}_rank") for side in _SIDES if f"{side}_rank" in sheet}
+    return _side_after_side(sheet, queries)
+
+
+def _side_after_side(sheet: Sheet, queries: pd.DataFrame) -> RankColumns:
+    """The ranks of a table with a column per side."""
+    sides = [side for side in _SIDES if f"{side}_rank" in sheet]
     queries = pd.concat([queries.assign(side=side) for side in sides], ignore_index=True)
-    better = np.concatenate([counts.better for counts in sides.values()])
+    better = np.concatenate([counts_in(sheet, f"{side}_rank").better for side in sides])
     candidates = whole_numbers(sheet, "candidates", 1)
-    candidates = None if candidates is None else np.tile(candidates, len(sides))
+    if candidates is not None:
+        candidates = np.tile(candidates, len(sides))
     return RankColumns(better, None, candidates, queries.filter(LABELS))
 
 
@@ -131,8 +138,7 @@ def _without_header(sheet: Sheet) -> Sheet:
     return sheet if listed else replace(sheet, roles=["rank"])
 
 
-def _one_result(sheet: Sheet, where: Any) -> Sheet:
-    """Keep the rows that `where` picks, and ask if they could still be several results."""
+def _picked_rows(sheet: Sheet, where: Any) -> Sheet:
     keys, picks = [*map(name_key, sheet.header)], pairs_in(where)
     if where and not (picks and set(map(name_key, picks)) <= set(keys)):
         raise ValueError(f"where is {where!r}, but must give values for some of {sheet.header}.")
@@ -141,6 +147,11 @@ def _one_result(sheet: Sheet, where: Any) -> Sheet:
         if value not in (values := sorted(sheet.texts(position))):
             raise ValueError(f"where asks for {value!r}, but {heading} is {values[:10]}.")
         sheet = replace(sheet, rows=sheet.rows[sheet.rows[position] == value])
+    return sheet
+
+
+def _check_one_result(sheet: Sheet, picks: dict[str, str]) -> None:
+    """Ask about a column that could tell several results apart."""
     names_queries = "query" in sheet or all(role in sheet for role in TRIPLE)
     for position in sheet.extras():
         heading, values = sheet.header[position], sorted(sheet.texts(position))
@@ -148,11 +159,10 @@ def _one_result(sheet: Sheet, where: Any) -> Sheet:
         is_group = len(values) < len(sheet) and not all(map(_NUMBER.match, values))
         repeats_queries = (names_queries or is_group) and sheet.tells_apart(position, LABELS)
         are_splits = all(value.lower() in SPLIT_WORDS for value in values)
-        if _RESULT_HEADING.fullmatch(keys[position]) or are_splits or repeats_queries:
+        if _RESULT_HEADING.fullmatch(name_key(heading)) or are_splits or repeats_queries:
             choices = " or ".join(as_argument("where", picks | {heading: v}) for v in values[:5])
             found = f"the column {heading!r} could tell several results apart. Pass {choices}"
             raise sheet.question(found, {"If all rows are one result": sheet.roles})
-    return sheet
 
 
 def _check_other_ranks(sheet: Sheet) -> None:
@@ -166,8 +176,8 @@ def _check_other_ranks(sheet: Sheet) -> None:
                 f"{heading!r} stands beside a rank per side", {"To drop it": without}
             )
         if role is None and (key == "tied" or ("rank" in key and "recip" not in key)):
-            meant = next((f"{side}_rank" for side in _SIDES if side in key), "rank")
-            meant = "tied" if key == "tied" else meant
+            meant = role_of(key, {"tied": "tied", "tail_rank": ".*tail.*", "head_rank": ".*head.*"})
+            meant = meant or "rank"
             using = ["_" if own == meant else own for own in sheet.roles]
             using[position] = meant
             when = "If each rank is the average among its ties" if key == "tied" else "To use it"

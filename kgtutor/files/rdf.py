@@ -16,19 +16,20 @@ _STARTS_AS_RDF = re.compile(
 _BASE = "file:///kgtutor/"
 
 
-def is_rdf(file: File) -> bool:
-    start = file.read(at_least=1).decode("utf-8-sig", errors="replace")
-    return file.plain_name.suffix in (".nt", ".ttl") or bool(_STARTS_AS_RDF.match(start))
+def is_rdf(file: File, encoding: str | None) -> bool:
+    if file.plain_name.suffix in (".nt", ".ttl"):
+        return True
+    return bool(_STARTS_AS_RDF.match(file.start(encoding)))
 
 
-def rdf_cells(file: File) -> Cells:
+def rdf_cells(file: File, encoding: str | None) -> Cells:
     """The statements that link two named things, in sorted order. The others are counted."""
     try:
         import rdflib
     except ImportError:
         raise ValueError(f"{file.name} is RDF. To read it, run: pip install rdflib") from None
     try:
-        graph = rdflib.Graph().parse(data=file.text(None), format="turtle", publicID=_BASE)
+        graph = rdflib.Graph().parse(data=file.text(encoding), format="turtle", publicID=_BASE)
     except (SyntaxError, AssertionError, IndexError) as error:  # rdflib raises all three.
         raise ValueError(f"{file.name} is not valid N-Triples or Turtle: {error}") from None
     facts = sorted(

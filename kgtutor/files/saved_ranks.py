@@ -15,7 +15,7 @@ import pandas as pd
 from kgtutor.files.cells import Cells, top_rows
 from kgtutor.files.columns import Layout, Reading, name_key
 from kgtutor.files.ranks import LABELS, RankColumns, counts_in, whole_numbers
-from kgtutor.files.sheet import sheet_of
+from kgtutor.files.sheet import Sheet, sheet_of
 from kgtutor.files.writing import replacing, spreadsheet_safe
 
 _VERSION_KEY = "kgtutor ranks version"
@@ -37,34 +37,12 @@ def is_saved(cells: Cells) -> bool:
 
 
 def write_saved(ranks: RankColumns, path: str | os.PathLike[str]) -> None:
-    target = Path(path).expanduser()
-    if target.suffix.lower() in (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".xls", ".npy", ".parquet"):
-        raise ValueError(f"Ranks are saved as plain CSV, so {path} should end in .csv.")
-    if target.is_file() and target.stat().st_size:
-        with target.open("rb") as old:
-            if _VERSION_KEY.encode() not in old.readline(100):
-                raise FileExistsError(
-                    f"{path} is not a file of saved ranks, so it is not replaced."
-                )
-    table, version = {}, "1" if ranks.guesses is None else "2"
-    for name, labels in () if ranks.queries is None else ranks.queries.items():
-        if name_key(str(name)) in _LAYOUTS[version].roles:
-            raise ValueError(f"The queries have a column {name!r}, which the file needs itself.")
-        which, texts = pd.factorize(labels, use_na_sentinel=False)
-        table[_guarded(str(name))] = np.array([_guarded(str(t)) for t in texts], object)[which]
+    _check_target(path)
+    version = "1" if ranks.guesses is None else "2"
+    labels = _label_columns(ranks.queries, _LAYOUTS[version])
+    table = labels | _count_columns(ranks)
     settings = {_VERSION_KEY: version, "rows": len(ranks.better), **ranks.settings}
-    settings["labels"] = " ".join(map(quote, table))
-    rank = ranks.better + 1 + (0 if ranks.tied is None else ranks.tied / 2)
-    counts = {"rank": rank, "tied": ranks.tied, "candidates": ranks.candidates}
-    if ranks.guesses is not None:
-        counts.update(zip(_GUESSES, ranks.guesses.T, strict=True))
-    for name, values in counts.items():
-        if values is not None:
-            table[name] = np.array([str(v).removesuffix(".0") for v in values.tolist()], object)
-    # A word comes last in every row, so that a file cut within its last number is noticed.
-    table["unseen"] = np.full(len(rank), "unknown")
-    if ranks.unseen is not None:
-        table["unseen"] = np.where(ranks.unseen, "yes", "no")
+    settings["labels"] = " ".join(map(quote, labels))
 
     # Without the byte-order mark, Excel does not take the file for UTF-8.
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
@@ -73,7 +51,45 @@ def write_saved(ranks: RankColumns, path: str | os.PathLike[str]) -> None:
             if value is not None:
                 writer.writerow([f"# {key}: {quote(str(value), safe=' ')}"])
         writer.writerow(table)
-        writer.writerows(zip(*(column.tolist() for column in table.values()), strict=True))
+        writer.writerows(zip(*table.values(), strict=True))
+
+
+def _check_target(path: str | os.PathLike[str]) -> None:
+    target = Path(path).expanduser()
+    if target.suffix.lower() in (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".xls", ".npy", ".parquet"):
+        raise ValueError(f"Ranks are saved as plain CSV, so {path} should end in .csv.")
+    if target.is_file() and target.stat().st_size:
+        with target.open("rb") as old:
+            first_line = old.readline(100)
+        if _VERSION_KEY.encode() not in first_line:
+            raise FileExistsError(f"{path} is not a file of saved ranks, so it is not replaced.")
+
+
+def _label_columns(queries: pd.DataFrame | None, layout: Layout) -> dict[str, list[str]]:
+    columns = {}
+    for name, labels in pd.DataFrame(queries).items():
+        if name_key(str(name)) in layout.roles:
+            raise ValueError(f"The queries have a column {name!r}, which the file needs itself.")
+        codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+        texts = [_guarded(str(label)) for label in distinct]
+        columns[_guarded(str(name))] = [texts[code] for code in codes.tolist()]
+    return columns
+
+
+def _count_columns(ranks: RankColumns) -> dict[str, list[str]]:
+    rank = ranks.better + 1 + (0 if ranks.tied is None else ranks.tied / 2)
+    counts = {"rank": rank, "tied": ranks.tied, "candidates": ranks.candidates}
+    if ranks.guesses is not None:
+        counts.update(zip(_GUESSES, ranks.guesses.T, strict=True))
+    columns = {
+        name: [str(value).removesuffix(".0") for value in values.tolist()]
+        for name, values in counts.items()
+        if values is not None
+    }
+    # A word comes last in every row, so that a file cut within its last number is noticed.
+    if ranks.unseen is None:
+        return columns | {"unseen": ["unknown"] * len(rank)}
+    return columns | {"unseen": np.where(ranks.unseen, "yes", "no").tolist()}
 
 
 def _guarded(label: str) -> str:
@@ -85,45 +101,61 @@ def _unguarded(text: str) -> str:
 
 
 def read_saved(cells: Cells) -> RankColumns:
-    above = takewhile(
-        lambda row: not _LAYOUTS["1"].count_names(row, Reading()), top_rows(cells.grid)
-    )
-    lines = [row[0].removeprefix("# ").partition(":") for row in above]
-    settings: dict[str, Any] = {key: unquote(value.strip()) for key, _, value in lines}
-    for key in settings.keys() & {"negatives", "sampling_seed"}:
-        if not settings[key].isdecimal():
-            raise ValueError(f"{cells.name}: {key} is {settings[key]!r}, not a whole number.")
-        settings[key] = int(settings[key])
+    above_header = list(takewhile(_is_no_header, top_rows(cells.grid)))
+    settings = _settings_in(above_header, cells.name)
     if (layout := _LAYOUTS.get(settings.get(_VERSION_KEY, ""))) is None:
         raise ValueError(
             f"{cells.place(1)}: the file has format version {settings.get(_VERSION_KEY)!r}, but "
             f"this kgtutor reads {' and '.join(_LAYOUTS)}. If the file is newer, upgrade kgtutor."
         )
-    sheet = sheet_of(replace(cells, grid=cells.grid[len(lines) :]), layout, Reading())
+    sheet = sheet_of(replace(cells, grid=cells.grid[len(above_header) :]), layout, Reading())
     if "unseen" not in sheet or settings.get("rows") != str(len(sheet)):
         raise ValueError(
             f"{cells.name} should have {settings.get('rows', 'some')} rows under a header with "
             f"rank and unseen, but has {len(sheet)}. It was cut short or edited."
         )
+    queries, unseen = _queries_in(sheet, layout, settings), _unseen_in(sheet)
+    found = replace(counts_in(sheet), queries=queries, unseen=unseen, settings=settings)
+    if "guesses" not in sheet:
+        return found
+    return replace(found, guesses=np.array([whole_numbers(sheet, role, 0) for role in _GUESSES]).T)
 
+
+def _is_no_header(row: list[str]) -> bool:
+    return _LAYOUTS["1"].count_names(row, Reading()) == 0
+
+
+def _settings_in(rows: list[list[str]], file_name: str) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for row in rows:
+        key, _, value = row[0].removeprefix("# ").partition(":")
+        settings[key] = unquote(value.strip())
+    for key in settings.keys() & {"negatives", "sampling_seed"}:
+        if not settings[key].isdecimal():
+            raise ValueError(f"{file_name}: {key} is {settings[key]!r}, not a whole number.")
+        settings[key] = int(settings[key])
+    return settings
+
+
+def _queries_in(sheet: Sheet, layout: Layout, settings: dict[str, Any]) -> pd.DataFrame | None:
+    """The columns that were saved as labels. Any other was added later."""
     header = sheet.header
     if "rank" not in header:  # Someone has restyled the headings.
         header = [heading.lower() for heading in header]
-    # Any other column was added later. A file that lists no labels has them before the rank.
-    wanted = [*header[: sheet.roles.index("rank")], *LABELS]
     if "labels" in settings:
         wanted = [unquote(name) for name in settings["labels"].split()]
+    else:  # A file that lists no labels has them before the rank.
+        wanted = [*header[: sheet.roles.index("rank")], *LABELS]
     queries = {
         _unguarded(name): sheet.rows[header.index(name)].map(_unguarded).to_numpy(object)
         for name in wanted
         if name in header and name not in layout.roles
     }
+    return pd.DataFrame(queries) if queries else None
+
+
+def _unseen_in(sheet: Sheet) -> np.ndarray | None:
     unseen = sheet.choices("unseen", _UNSEEN)
     is_known = pd.notna(unseen)
     sheet.refuse(is_known != is_known[0], "unseen is known for only some rows")
-    labels = pd.DataFrame(queries) if queries else None
-    flags = unseen.astype(bool) if is_known[0] else None
-    found = replace(counts_in(sheet), queries=labels, unseen=flags, settings=settings)
-    if "guesses" not in sheet:
-        return found
-    return replace(found, guesses=np.array([whole_numbers(sheet, role, 0) for role in _GUESSES]).T)
+    return unseen.astype(bool) if is_known[0] else None

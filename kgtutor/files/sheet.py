@@ -36,6 +36,9 @@ class Sheet:
         self.refuse(column == "", f"the {role} is missing")
         return column
 
+    def positions(self, roles: Sequence[str]) -> list[int]:
+        return [self.roles.index(role) for role in roles if role in self]
+
     def texts(self, position: int) -> set[str]:
         return set(self.rows[position].unique().tolist()) - {""}
 
@@ -45,13 +48,14 @@ class Sheet:
     def extras(self) -> list[int]:
         """The columns that nobody has accounted for and that vary, row numbers aside."""
         found = [p for p, role in enumerate(self.roles) if role is None and len(self.texts(p)) > 1]
-        if found[:1] == [0] and self.header[0] in ("", "Unnamed: 0"):
-            return found[1:] if all(map(str.isdigit, self.texts(0))) else found
+        starts_unnamed = 0 in found and self.header[0] in ("", "Unnamed: 0")
+        if starts_unnamed and all(map(str.isdigit, self.texts(0))):
+            found.remove(0)
         return found
 
     def tells_apart(self, position: int, roles: Sequence[str]) -> bool:
         """Whether some rows agree in `roles`, but differ in the column at `position`."""
-        keys = [self.roles.index(role) for role in roles if role in self]
+        keys = self.positions(roles)
         repeats = self.rows.duplicated(keys).sum() if keys else len(self) - 1
         return repeats > self.rows.duplicated([*keys, position]).sum()
 
@@ -94,7 +98,7 @@ class Sheet:
 def sheet_of(cells: Cells, layout: Layout, reading: Reading) -> Sheet:
     listed = layout.listed_roles(reading)
     header, rows = _split_off_header(cells, layout, reading)
-    width = median_high([*map(len, top_rows(rows))] or [0])
+    width = median_high([len(row) for row in top_rows(rows)] or [0])
     if header and width == len(header) + 1 and _are_row_numbers(rows[0]):
         header = ["", *header]  # R's write.table leaves the row numbers out of its header.
     width = len(header) or width
@@ -109,7 +113,7 @@ def sheet_of(cells: Cells, layout: Layout, reading: Reading) -> Sheet:
     else:
         return replace(sheet, roles=[None] * width)
     if header:
-        named = [position for position, role in enumerate(sheet.roles) if role in layout.roles]
+        named = sheet.positions(layout.roles)
         repeats = np.all([rows[position] == header[position] for position in named], axis=0)
         sheet.refuse(repeats, "this row repeats the header")
     return sheet
@@ -125,7 +129,8 @@ def _split_off_header(cells: Cells, layout: Layout, reading: Reading) -> tuple[l
     place = named.index(max(named))
     for line, row in zip(cells.grid.index, top[:place], strict=False):
         is_full = sum(map(bool, row)) >= sum(map(bool, top[place]))
-        if is_full and (len(row) > 1 or row[0][:1].isdigit()):
+        is_title = len(row) == 1 and not row[0][:1].isdigit()
+        if is_full and not is_title:
             raise ValueError(
                 f"{cells.place(line)}: {row} looks like data, but the header {top[place]} comes "
                 "after it. Move the header up or, if there is no header, pass header=False."
@@ -134,8 +139,9 @@ def _split_off_header(cells: Cells, layout: Layout, reading: Reading) -> tuple[l
 
 
 def _are_row_numbers(column: pd.Series) -> bool:
-    numbers = [*map(str, range(len(column) + 1))]
-    return column.tolist() in (numbers[1:], numbers[:-1])
+    numbers = [str(number) for number in range(len(column) + 1)]
+    from_zero, from_one = numbers[:-1], numbers[1:]
+    return column.tolist() in (from_zero, from_one)
 
 
 def _check_row_lengths(sheet: Sheet, width: int) -> None:
@@ -155,7 +161,8 @@ def _listed_roles(sheet: Sheet, listed: Roles, width: int) -> Roles:
     for ours, theirs in zip(listed, sheet.roles, strict=False):
         if theirs is not None and ours not in ("_", theirs):
             raise ValueError(f"{sheet.cells.name}: {sheet.header} contradicts columns={listed}.")
-    return [*listed, *["_"] * width][:width]
+    unlisted: Roles = ["_"] * (width - len(listed))
+    return listed[:width] + unlisted
 
 
 def _check_headings(sheet: Sheet, layout: Layout) -> None:

@@ -21,6 +21,7 @@ MAX_BYTES = 4_000_000_000
 MAX_ARCHIVE_FILES = 10_000
 ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 
+_BLOCK = 1 << 16
 _COMPRESSED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _DAMAGE = (OSError, EOFError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 
@@ -43,28 +44,40 @@ class File:
         unpack = _COMPRESSED.get(Path(self.name).suffix.lower(), nullcontext)
         content = bytearray()
         with reporting_damage(self.name), self.open() as stored, unpack(stored) as stream:
-            while len(content) < at_least and (block := stream.read(1 << 16)):
+            while len(content) < at_least and (block := stream.read(_BLOCK)):
                 content += block
                 check_size(self.name, len(content), MAX_BYTES)
         return content
 
+    def start(self, encoding: str | None) -> str:
+        """The first lines, to see what kind of file this is. Letters may come out wrong."""
+        return _decoded(self.read(at_least=_BLOCK), encoding, errors="replace")
+
     def text(self, encoding: str | None) -> str:
-        """Decoded as the byte-order mark says or, without one, as `encoding` or UTF-8."""
         try:
-            codec = webencodings.Encoding(encoding, codecs.lookup(encoding or "utf-8"))
-            text = webencodings.decode(self.read(), codec, errors="strict")[0]
-        except LookupError:
-            raise ValueError(f"encoding is {encoding!r}, which is no known encoding.") from None
+            text = _decoded(self.read(), encoding, errors="strict")
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
-        else:
-            if "\0" not in text[:20]:  # UTF-16 without its mark passes for UTF-8 full of zeros.
-                return text
-            line = 1
-        raise ValueError(
+            raise self._wrong_encoding(encoding, line) from None
+        if "\0" in text[:20]:  # UTF-16 without its mark passes for UTF-8 full of zeros.
+            raise self._wrong_encoding(encoding, 1)
+        return text
+
+    def _wrong_encoding(self, encoding: str | None, line: int) -> ValueError:
+        return ValueError(
             f"{self.name}, line {line}: this is not {encoding or 'UTF-8'} text. Save it as UTF-8, "
             'or name its encoding, such as encoding="cp1252".'
         )
+
+
+def _decoded(content: bytearray, encoding: str | None, errors: str) -> str:
+    """As the byte-order mark says or, without one, as `encoding` or UTF-8."""
+    try:
+        codec = webencodings.Encoding(encoding, codecs.lookup(encoding or "utf-8"))
+    except LookupError:
+        raise ValueError(f"encoding is {encoding!r}, which is no known encoding.") from None
+    text, _ = webencodings.decode(content, codec, errors)
+    return text
 
 
 def local_file(source: str | os.PathLike[str]) -> File:

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -79,22 +79,40 @@ def read_times(sheets: Sequence[Sheet]) -> tuple[list[np.ndarray], str | None]:
         refuse(np.abs(numbers) >= 2**63, "the time stamp is too large")
         values, unit = numbers.astype(np.int64), None
     else:
-        readings = {
-            spelling: pd.to_datetime(texts, format=spelling, errors="coerce", utc=True)
-            for spelling in ([time_format] if time_format else _spellings(texts))
-        }
-        best = min(readings, key=lambda spelling: readings[spelling].isna().sum())
-        advice = 'give the dates\' format, in a form such as time_format="%d/%m/%y"'
-        refuse(readings[best].isna(), f"a time stamp does not fit {best}; {advice}")
-        for other, dates in readings.items():
-            if dates.notna().all():
-                choice = f'pass time_format="{best}" or time_format="{other}"'
-                refuse(dates != readings[best], f"the day or the month could be first; {choice}")
-        moments = readings[best].tz_localize(None).to_numpy("datetime64[us]")
-        unit = next(u for u in ("D", "s", "us") if (moments.astype(f"M8[{u}]") == moments).all())
-        values = moments.astype(f"M8[{unit}]").astype(np.int64)
-    per_text = [values[texts.get_indexer(column.cat.categories)] for column in columns]
-    return [own[column.cat.codes] for own, column in zip(per_text, columns, strict=True)], unit
+        values, unit = _in_coarsest_unit(_dates(texts, time_format, refuse))
+    times = []
+    for column in columns:
+        per_text = values[texts.get_indexer(column.cat.categories)]
+        times.append(per_text[column.cat.codes])
+    return times, unit
+
+
+def _dates(
+    texts: pd.Index, time_format: str | None, refuse: Callable[[np.ndarray, str], None]
+) -> pd.DatetimeIndex:
+    """The dates under the spelling that fits all the texts, if no other gives different ones."""
+    readings = {
+        spelling: pd.to_datetime(texts, format=spelling, errors="coerce", utc=True)
+        for spelling in ([time_format] if time_format else _spellings(texts))
+    }
+    best = min(readings, key=lambda spelling: readings[spelling].isna().sum())
+    advice = 'give the dates\' format, in a form such as time_format="%d/%m/%y"'
+    refuse(readings[best].isna(), f"a time stamp does not fit {best}; {advice}")
+    for other, dates in readings.items():
+        if dates.notna().all():
+            choice = f'pass time_format="{best}" or time_format="{other}"'
+            refuse(dates != readings[best], f"the day or the month could be first; {choice}")
+    return readings[best]
+
+
+def _in_coarsest_unit(dates: pd.DatetimeIndex) -> tuple[np.ndarray, str]:
+    """Days, seconds or microseconds since 1970: the first of these that loses nothing."""
+    exact = dates.tz_localize(None).to_numpy("datetime64[us]")
+    for unit in ("D", "s", "us"):
+        rounded = exact.astype(f"datetime64[{unit}]")
+        if (rounded == exact).all():
+            break
+    return rounded.astype(np.int64), unit
 
 
 def _spellings(texts: pd.Index) -> list[str]:
@@ -117,4 +135,6 @@ def time_texts(sheet: Sheet) -> np.ndarray:
 def spell_times(times: np.ndarray, unit: str | None) -> np.ndarray:
     """Time stamps as text: whole numbers, or ISO 8601."""
     distinct, which = np.unique(times, return_inverse=True)
-    return distinct.astype(f"M8[{unit}]" if unit else np.int64).astype(str).astype(object)[which]
+    if unit:
+        distinct = distinct.astype(f"datetime64[{unit}]")
+    return distinct.astype(str).astype(object)[which]

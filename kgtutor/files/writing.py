@@ -65,7 +65,9 @@ def write_folder(folder: Path, files: Mapping[str, bytes | None], what: str) -> 
             )
     new = {_checksum(content) for content in files.values() if content is not None}
     # The record comes first, and holds both kinds, since an interrupt can leave some of each.
-    for name, content in {record.name: json.dumps(sorted(ours | new)).encode(), **files}.items():
+    folder.mkdir(parents=True, exist_ok=True)
+    write_text(record, json.dumps(sorted(ours | new)))
+    for name, content in files.items():
         if content is None:
             (folder / name).unlink(missing_ok=True)
         else:

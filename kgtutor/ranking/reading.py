@@ -52,7 +52,7 @@ def read_ranks(
 
 def read_result(path: Any, data: Dataset | None, **options: Any) -> Ranks:
     """The ranks in a file of ranks, or those that a file of predictions earns on the test split."""
-    if not holds_predictions(local_file(path)):
+    if not holds_predictions(local_file(path), options.get("encoding")):
         return read_ranks(path, **options)
     if data is None:
         raise ValueError(f"{path} holds predictions. To mark them, give their graph too.")
