@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from kgtutor.formulas.arguments import check_choice, check_count, check_number
@@ -77,11 +78,14 @@ class Negatives:
 
         The last pool, of all entities, also serves queries that know their whole typed pool.
         """
-        groups: dict[bytes, np.ndarray] = {}
-        for relation, allowed in enumerate(allowed_candidates(data, side) if self.typed else ()):
-            groups.setdefault(allowed.tobytes(), np.zeros(len(data.relations), bool))[relation] = 1
-        typed = [(mask, np.flatnonzero(np.frombuffer(key, bool))) for key, mask in groups.items()]
-        return [*typed, (np.ones(len(data.relations), bool), np.arange(len(data.entities)))]
+        everything = np.ones(len(data.relations), bool), np.arange(len(data.entities))
+        if not self.typed:
+            return [everything]
+        allowed = allowed_candidates(data, side)
+        pool_of_relation, _ = pd.factorize(np.array([row.tobytes() for row in allowed], object))
+        masks = [pool_of_relation == pool for pool in range(pool_of_relation.max() + 1)]
+        typed = [(mask, np.flatnonzero(allowed[mask.argmax()])) for mask in masks]
+        return [*typed, everything]
 
 
 def _uniform(
@@ -95,7 +99,8 @@ def _uniform(
     # Laid end to end, the rows need no copy for each of the facts that share a query.
     room = width - np.diff(known.indptr).astype(np.int64)
     positions = (room.cumsum() - room)[again] + rng.integers(room[again])
-    chosen[clash] = nth_unknown(known.reshape(1, -1).tocsr(), positions[None])[0] % width
+    end_to_end = known.reshape(1, -1).tocsr()
+    chosen[clash] = nth_unknown(end_to_end, positions[None])[0] % width
     return chosen
 
 

@@ -1,8 +1,9 @@
 """The training loop that serves every embedding model."""
 
-import sys
-from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeVar
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,35 +15,17 @@ from kgtutor.formulas.rows import distinct_rows, row_ids
 from kgtutor.graphs.dataset import Dataset
 from kgtutor.graphs.queries import SIDES, blank_out
 from kgtutor.models.embeddings import Embedding, RotatE
-from kgtutor.models.gradients import Batch, loss_and_gradients
+from kgtutor.models.gradients import Batch
+from kgtutor.models.learner import LARGE, SMALL, Habits, Kind, Learner
 from kgtutor.models.losses import Loss, Softmax, check_loss
 from kgtutor.models.negatives import Negatives
-from kgtutor.models.similarity import Dot, Euclidean, Manhattan, as_real
+from kgtutor.models.similarity import Dot, Euclidean, Manhattan
 from kgtutor.progress import progress_bar
 from kgtutor.ranking.evaluation import evaluate
-
-Kind = TypeVar("Kind", bound=Embedding)
 
 _MOST_ENTITIES_FOR_ALL = 2_500
 _MOST_WEIGHTS_IF_SMALL = 1_000_000
 _LEARNING_RATES = {Dot: 0.1, Euclidean: 0.3, Manhattan: 0.05}
-
-
-@dataclass(frozen=True)
-class _Habits:
-    initial_spread: float
-    # Adagrad's sums of squared gradients start here. Near 0, rounding noise becomes full steps.
-    initial_squares: float
-    # The vectors that are validated and returned are a moving average over epochs, with this decay.
-    averaging: float
-    # Against all entities, a query with more answers is dealt into several, for smaller steps.
-    answers_per_query: int
-
-
-# Small models train in a moment, and alike on every processor. Large DistMult and ComplEx
-# models put accuracy first.
-_SMALL = _Habits(0.01, 1e-3, 0.6, sys.maxsize)
-_LARGE = _Habits(0.001, 1e-8, 0.8, 4)
 
 
 def train(
@@ -88,46 +71,30 @@ def train(
 
     rng = np.random.default_rng(seed)
     is_large = len(data.entities) * model.real_dim > _MOST_WEIGHTS_IF_SMALL
-    habits = _LARGE if is_large and isinstance(model.similarity, Dot) else _SMALL
+    habits = LARGE if is_large and isinstance(model.similarity, Dot) else SMALL
     if dtype is None:
         dtype = "float32" if is_large else "float64"
-    tables = entities, relations = _initial_tables(model, data, dtype, habits.initial_spread, rng)
-    squares = [np.full_like(as_real(table), habits.initial_squares) for table in tables]
-    averages = [table.copy() for table in tables]
+    tables = _initial_tables(model, data, dtype, habits.initial_spread, rng)
+    learner = Learner(model, tables, loss, penalty, learning_rate, habits)
     facts = distinct_rows(data.train[:, :3])
-    history, best, best_mrr, stale = [], model, -np.inf, 0
+    history, best, best_mrr, checks_without_gain = [], model, -np.inf, 0
 
     with progress_bar(f"Training {type(model).__name__}", epochs, "epoch") as bar:
         for epoch in range(1, epochs + 1):
-            examples, total = _examples(data, facts, sampler, entities, habits, rng), 0.0
-            order = rng.permutation(len(examples.given))
-            for rows in np.array_split(order, -(-len(order) // batch_size)):
-                with np.errstate(all="ignore"):
-                    value, *gradients = loss_and_gradients(
-                        model, entities, relations, examples[rows], loss, penalty
-                    )
-                    for table, gradient, square in zip(tables, gradients, squares, strict=True):
-                        _adagrad_step(as_real(table), as_real(gradient), square, learning_rate)
-                total += value / (2 * len(facts))
-            if not total < 1e4 or not all(np.isfinite(table).all() for table in tables):
-                raise ValueError(
-                    f"Training diverged in epoch {epoch}: the mean loss is {total:.3g}. "
-                    f"Try a learning_rate below {learning_rate}."
-                )
-            newest_share = (1 - habits.averaging) / (1 - habits.averaging**epoch)
-            for average, table in zip(averages, tables, strict=True):
-                average += (table - average) * newest_share
+            examples = _examples(data, facts, sampler, learner.entities, habits, rng)
+            mean_loss = learner.run_epoch(_shuffled(examples, batch_size, rng), 2 * len(facts))
             bar.update()
-            if epoch % check_every and epoch < epochs:
+            is_check_due = epoch % check_every == 0 or epoch == epochs
+            if not is_check_due:
                 continue
-            current = _with_tables(model, *averages)
+            current = learner.averaged_model()
             mrr = _validation_mrr(current, data)
-            history.append((epoch, total, mrr))
+            history.append((epoch, mean_loss, mrr))
             if patience is not None and mrr <= best_mrr:
-                stale += 1
+                checks_without_gain += 1
             else:
-                best, best_mrr, stale = current, mrr, 0
-            if stale == patience:
+                best, best_mrr, checks_without_gain = current, mrr, 0
+            if checks_without_gain == patience:
                 break
     curve = pd.DataFrame(history, columns=["epoch", "loss", "valid MRR"])
     return replace(best, history=curve, trained_on=data)
@@ -176,20 +143,12 @@ def _initial_tables(
     return entities, normal(2 * count if getattr(model, "reciprocal", False) else count)
 
 
-def _with_tables(model: Kind, entities: np.ndarray, relations: np.ndarray) -> Kind:
-    vectors: dict[str, Any] = {"entity_vectors": entities.copy(), "trained_on": None}
-    vectors["relation_vectors"] = relations.copy()
-    if getattr(model, "reciprocal", False):
-        vectors["relation_vectors"], vectors["reciprocal_vectors"] = np.split(relations.copy(), 2)
-    return replace(model, **vectors)
-
-
 def _examples(
     data: Dataset,
     facts: np.ndarray,
     sampler: Negatives | None,
     entities: np.ndarray,
-    habits: _Habits,
+    habits: Habits,
     rng: np.random.Generator,
 ) -> Batch:
     """One epoch's queries: two per fact or, against all entities, one for several answers."""
@@ -200,7 +159,7 @@ def _examples(
         wrong = np.concatenate([sampler.sample(data, facts, s, entities, rng) for s in SIDES])
         return Batch(given, operator, np.column_stack([answers, wrong]))
     query = row_ids(given, operator)
-    parts = -(-np.bincount(query) // habits.answers_per_query)
+    parts = np.ceil(np.bincount(query) / habits.answers_per_query).astype(np.int64)
     if parts.max() > 1:
         query = row_ids(query, rng.integers(parts[query]))
     _, first, query = np.unique(query, return_index=True, return_inverse=True)
@@ -208,14 +167,10 @@ def _examples(
     return Batch(given[first], operator[first], marks)
 
 
-def _adagrad_step(
-    table: np.ndarray, gradient: np.ndarray, squares: np.ndarray, learning_rate: float
-) -> None:
-    scratch = np.square(gradient)
-    squares += scratch
-    gradient /= np.sqrt(squares, out=scratch)
-    gradient *= learning_rate
-    table -= gradient
+def _shuffled(examples: Batch, batch_size: int, rng: np.random.Generator) -> Iterator[Batch]:
+    order = rng.permutation(len(examples.given))
+    for rows in np.array_split(order, math.ceil(len(order) / batch_size)):
+        yield examples[rows]
 
 
 def _validation_mrr(model: Embedding, data: Dataset) -> float:
