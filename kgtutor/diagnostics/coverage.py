@@ -28,7 +28,7 @@ class Coverage:
 def coverage_of(name: str, ranks: Ranks, data: Dataset) -> Coverage:
     """Refuses ranks that cannot come from this graph and split."""
     _check_size(name, ranks, data)
-    sides = sides_of(ranks)
+    sides = sides_tested(ranks)
     asked = ["head", "tail"] if sides == "both" else [sides]
     if not names_facts(ranks.queries):
         split = "valid" if ranks.protocol.split == "valid" else "test"
@@ -48,7 +48,7 @@ def coverage_of(name: str, ranks: Ranks, data: Dataset) -> Coverage:
     return Coverage(split, sides, len(wanted) * len(asked), missing, texts)
 
 
-def sides_of(ranks: Ranks) -> str:
+def sides_tested(ranks: Ranks) -> str:
     """A file of ranks states no protocol, but its labels can show that it has one side only."""
     if "side" in ranks.labels and ranks.labels["side"].nunique() == 1:
         return ranks.labels["side"].iloc[0]

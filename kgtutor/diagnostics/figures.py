@@ -151,8 +151,11 @@ def _bucket_labels(ranks: Ranks, findings: Audit | None) -> dict[str, pd.Series]
         data = findings.leaky.data
         facts = facts_of(ranks.queries, data)
         labels["leak kind"] = findings.leaky.kinds(facts)
-        for by in ("cardinality", "answer frequency") if "side" in labels else ("cardinality",):
-            labels[by] = graph_labels(by, data, facts, labels.get("side"))
+        labels["cardinality"] = graph_labels("cardinality", data, facts, None)
+        if "side" in labels:
+            labels["answer frequency"] = graph_labels(
+                "answer frequency", data, facts, labels["side"]
+            )
     return labels
 
 
@@ -169,5 +172,6 @@ def _frequency_baseline(ranks: Ranks, data: Dataset, coverage: Coverage) -> Rank
         seed=protocol.sampling_seed or 0,
     )
     if names_facts(ranks.queries) and "side" in ranks.labels:
-        return baseline[pair_queries({"model": ranks.labels, "": baseline.labels}, True).rows[""]]
+        pairing = pair_queries({"model": ranks.labels, BASELINE: baseline.labels}, shared=True)
+        return baseline[pairing.rows[BASELINE]]
     return baseline if len(baseline) == len(ranks) else None

@@ -49,9 +49,10 @@ def tables_of(figures: Figures) -> dict[str, Table]:
     protocols = "; ".join(f"{', '.join(own)}: {protocol}" for protocol, own in names.items())
     if figures.depth < np.inf:
         protocols += f"; MRR stands for MRR@{figures.depth}"
-    in_order = [(name, *sections[name]) for name in WORDS["tables"] if name in sections]
+    in_order = {name: sections[name] for name in WORDS["tables"] if name in sections}
     return {
-        n: Table(t).with_notes([*notes, f"{protocols}."], protocols) for n, t, notes in in_order
+        name: Table(table).with_notes([*notes, f"{protocols}."], protocols)
+        for name, (table, notes) in in_order.items()
     }
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kgtutor.diagnostics.coverage import sides_of
+from kgtutor.diagnostics.coverage import sides_tested
 from kgtutor.diagnostics.figures import Figures, ModelFigures
 from kgtutor.formulas.pairing import query_text
 from kgtutor.ranking.ranks import Ranks
@@ -147,7 +147,7 @@ def _departures(ranks: Ranks) -> Iterator[str]:
         yield "filtered with less than all known facts, so true answers can count as errors"
     if protocol.filter == "static":
         yield "filtered without regard to time, which removes real rivals"
-    if sides_of(ranks) != "both":
+    if sides_tested(ranks) != "both":
         yield "tested on one side only, which can be much the easier"
     if protocol.split in ("train", "valid"):
         yield "measured on the training or validation split, not on fresh facts"

@@ -47,17 +47,13 @@ class Leaks:
         and kind, which is missing unless a rule or a plain copy explains the link.
         """
         nearby = on_same_pairs(self.data.train, facts)
-        train = pd.DataFrame(self.data.train[nearby]).assign(giveaway=nearby)
-        held_out = pd.DataFrame(facts).reset_index(names="fact")
-        train = train.drop_duplicates(list(range(facts.shape[1]))).rename(columns={1: "source"})
-        on = [0, 2, 3] if self.data.has_time else [0, 2]  # Head, tail and time.
-        joined = [
-            held_out.rename(columns={1: "target"})
-            .merge(train.rename(columns={0: 2, 2: 0} if mirrored else {}), on=on)
-            .assign(mirrored=mirrored)
-            for mirrored in (False, True)
-        ]
-        links = pd.concat(joined).drop(columns=on)
+        on = ["head", "tail", "time"] if self.data.has_time else ["head", "tail"]
+        held_out = _as_table(facts, "target").reset_index(names="fact")
+        train = _as_table(self.data.train[nearby], "source").assign(giveaway=nearby)
+        train = train.drop_duplicates(["source", *on])
+        mirror_images = train.rename(columns={"head": "tail", "tail": "head"})
+        both_ways = pd.concat([train.assign(mirrored=False), mirror_images.assign(mirrored=True)])
+        links = held_out.merge(both_ways, on=on).drop(columns=on)
         keys = ["source", "target", "mirrored"]
         links = links.merge(self.rules[[*keys, "kind"]].astype({"kind": object}), "left", on=keys)
         links.loc[~links["mirrored"] & (links["source"] == links["target"]), "kind"] = "copy"
@@ -88,31 +84,19 @@ class Leaks:
         implied = train[applied["index"].to_numpy()]
         implied[:, 1] = applied["target"]
         mirrored = applied["mirrored"].to_numpy(dtype=bool)
-        implied[mirrored, :3] = implied[mirrored, 2::-1]
+        implied[mirrored, 0], implied[mirrored, 2] = implied[mirrored, 2], implied[mirrored, 0]
         return np.concatenate([train, implied])
+
+
+def _as_table(facts: np.ndarray, relation: str) -> pd.DataFrame:
+    return pd.DataFrame(facts, columns=["head", relation, "tail", "time"][: facts.shape[1]])
 
 
 def _overlaps(data: Dataset) -> pd.DataFrame:
     """For every two relations that share a pair of entities, how many they share."""
     facts = data.facts
     facts = facts[facts[:, 0] != facts[:, 2]]  # A loop is its own mirror, which proves nothing.
-    head, relation, tail, *time = facts.T
-    # Both directions of a pair get neighbouring rows: 2 * pair, and 2 * pair + 1.
-    pair = row_ids(np.minimum(head, tail), np.maximum(head, tail), *time)
-    shape = (2 * pair.max(initial=0) + 2, len(data.relations))
-    forward, backward = (
-        csr_array((np.ones(len(facts), dtype=bool), (2 * pair + turn, relation)), shape).astype(int)
-        for turn in (head < tail, head > tail)
-    )
-    crowds = np.diff(forward.indptr[::2]).astype(np.int64)
-    if crowds @ crowds > max(MAX_COMPARISONS, MAX_COMPARISONS_PER_FACT * len(facts)):
-        ends = data.entities[facts[(pair == crowds.argmax()).argmax(), [0, 2]]]
-        raise ValueError(
-            f"{ends[0]!r} and {ends[1]!r} are linked by {crowds.max():,} facts. Looking for leaks "
-            f"would pass the limit of {MAX_COMPARISONS_PER_FACT} comparisons per fact. Are the "
-            "columns in the right order?"
-        )
-    sizes = forward.sum(axis=0)
+    forward, backward = _pair_matrices(facts, data)
     parts = []
     for mirrored, sources in ((False, forward), (True, backward)):
         shared = (sources.T @ forward).tocoo()
@@ -121,19 +105,47 @@ def _overlaps(data: Dataset) -> pd.DataFrame:
         columns = {"source": shared.row, "target": shared.col, "support": shared.data}
         parts.append(pd.DataFrame(columns, dtype=np.int64).assign(mirrored=mirrored))
     table = pd.concat(parts).query("mirrored or source != target")
-    source, target, support = table[["source", "target", "support"]].to_numpy().T
-    itself = source == target
 
-    entity_count = np.count_nonzero(np.bincount(facts[:, [0, 2]].ravel()))
-    slots = entity_count * (entity_count - 1.0) * (len(pd.unique(time[0])) if time else 1)
+    source, target, support = table[["source", "target", "support"]].to_numpy().T
+    sizes, is_symmetric = forward.sum(axis=0), source == target
     # A relation meets its own mirror two facts at a time, so each such meeting counts once.
-    per_meeting = np.where(itself, 2, 1)
-    meetings = support // per_meeting
-    by_chance = bdtrc(meetings - 1, sizes[source] // per_meeting, sizes[target] / slots)
+    per_meeting = np.where(is_symmetric, 2, 1)
+    meetings, tries = support // per_meeting, sizes[source] // per_meeting
+    # The binomial chance of at least so many meetings, if facts fell on pairs at random.
+    by_chance = bdtrc(meetings - 1, tries, sizes[target] / _possible_pairs(facts))
+    possible_rules = 2 * len(data.relations) ** 2
     return table.assign(
-        kind=np.select([itself, table["mirrored"]], ["symmetric", "inverse"], "duplicate"),
+        kind=np.select([is_symmetric, table["mirrored"]], ["symmetric", "inverse"], "duplicate"),
         confidence=support / sizes[source],
         converse=support / sizes[target],
-        beyond_chance=(meetings >= _MIN_SUPPORT)
-        & (by_chance < _FALSE_ALARM / (2 * len(data.relations) ** 2)),
+        beyond_chance=(meetings >= _MIN_SUPPORT) & (by_chance < _FALSE_ALARM / possible_rules),
     ).sort_values(["source", "target", "mirrored"], ignore_index=True)
+
+
+def _pair_matrices(facts: np.ndarray, data: Dataset) -> tuple[csr_array, csr_array]:
+    """Which relations (columns) hold for each ordered pair (rows), and which for its reverse."""
+    head, relation, tail, *time = facts.T
+    pair = row_ids(np.minimum(head, tail), np.maximum(head, tail), *time)
+    shape = (2 * pair.max(initial=0) + 2, len(data.relations))
+    marks = np.ones(len(facts), dtype=bool)
+    # The two directions of a pair get neighbouring rows: 2 * pair, and 2 * pair + 1.
+    forward = csr_array((marks, (2 * pair + (head < tail), relation)), shape).astype(int)
+    backward = csr_array((marks, (2 * pair + (head > tail), relation)), shape).astype(int)
+
+    facts_per_pair = np.diff(forward.indptr[::2]).astype(np.int64)
+    if np.sum(facts_per_pair**2) > max(MAX_COMPARISONS, MAX_COMPARISONS_PER_FACT * len(facts)):
+        example = facts[pair == facts_per_pair.argmax()][0]
+        one, other = data.entities[example[[0, 2]]]
+        raise ValueError(
+            f"{one!r} and {other!r} are linked by {facts_per_pair.max():,} facts. Looking for "
+            f"leaks would pass the limit of {MAX_COMPARISONS_PER_FACT} comparisons per fact. Are "
+            "the columns in the right order?"
+        )
+    return forward, backward
+
+
+def _possible_pairs(facts: np.ndarray) -> float:
+    """The ordered pairs of the entities that occur, at each time stamp if there are any."""
+    entity_count = np.count_nonzero(np.bincount(facts[:, [0, 2]].ravel()))
+    time_count = len(pd.unique(facts[:, 3])) if facts.shape[1] == 4 else 1
+    return entity_count * (entity_count - 1.0) * time_count

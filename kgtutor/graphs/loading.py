@@ -88,7 +88,7 @@ def _from_folder(
         )
     if more:
         sheets = read_facts([*found.values(), *more], reading, numbering.relation_names())
-    splits = [*found, *["train"] * len(more)]
+    splits = list(found) + ["train"] * len(more)
     return dataset_of([*zip(splits, sheets, strict=True)], name, numbering)
 
 

@@ -56,20 +56,9 @@ def number(
 
     `ids` says whether whole numbers are ids or labels, where both would make sense.
     """
-    labels = _labels_by_id(given)
     columns = [[sheet[role] for role in roles] for sheet in sheets]
     texts = {text for own in columns for column in own for text in column.cat.categories.tolist()}
-    id_of = {label: number for number, label in enumerate(labels or ())}
-    if ids is not False and all(map(_WHOLE_NUMBER.fullmatch, texts)):
-        numbers = {text: int(float(text)) for text in texts}
-        if ids or _are_ids(sheets[0].cells.name, numbers, id_of):
-            count = len(labels) if labels else min(max(numbers.values()) + 1, MAX_IDS)
-            id_of = {text: number for text, number in numbers.items() if 0 <= number < count}
-            if labels is None:
-                labels = [*map(str, range(count))] if len(id_of) == len(texts) else []
-    if labels is None:
-        labels = sorted(texts)
-        id_of = {label: number for number, label in enumerate(labels)}
+    labels, id_of = _numbering(texts, _labels_by_id(given), ids, sheets[0].cells.name)
 
     def as_ids(sheet: Sheet, role: str, column: Any) -> np.ndarray:
         per_text = np.array([id_of.get(text, -1) for text in column.cat.categories.tolist()])
@@ -83,7 +72,29 @@ def number(
     ]
 
 
+def _numbering(
+    texts: set[str], labels: list[str] | None, ids: bool | None, name: str
+) -> tuple[list[str], dict[str, int]]:
+    """The labels by id, and the id of each text that can have one."""
+    if ids is not False and all(map(_WHOLE_NUMBER.fullmatch, texts)):
+        numbers = {text: int(float(text)) for text in texts}
+        if ids or _are_ids(name, numbers, _places(labels or [])):
+            limit = len(labels) if labels else MAX_IDS
+            id_of = {text: number for text, number in numbers.items() if 0 <= number < limit}
+            if labels is None and len(id_of) == len(texts):  # Otherwise a row will be refused.
+                labels = [str(number) for number in range(max(id_of.values()) + 1)]
+            return labels or [], id_of
+    if labels is None:
+        labels = sorted(texts)
+    return labels, _places(labels)
+
+
+def _places(labels: list[str]) -> dict[str, int]:
+    return {label: place for place, label in enumerate(labels)}
+
+
 def _are_ids(name: str, numbers: dict[str, int], id_of: dict[str, int]) -> bool:
+    """Whether whole numbers are ids and not names. It asks if both would make sense."""
     lowest, highest = min(numbers.values()), max(numbers.values())
     if not id_of:
         unused = highest + 1 - len(numbers)

@@ -52,24 +52,25 @@ def compare(
     units = lineup.reference.units
     table = _rows(Sample(units), pd.Index([OVERALL]), values, names, same_seeds)
     if by is None:
-        table = table.droplevel(0).iloc[:, 2:]
+        table = table.droplevel(0).iloc[:, 2:]  # Without the bucket's name and its two sizes.
     else:
         if not isinstance(by, str):  # Labels follow `a`, of which only some rows may be shared.
-            first_run, its_rows = lineup.runs[names[0]][0], lineup.rows[names[0]][0]
-            by = bucket_labels(first_run, by, None, None).iloc[its_rows]
+            labels = bucket_labels(lineup.runs[names[0]][0], by, data, baseline)
+            by = labels.iloc[lineup.rows[names[0]][0]]
         groups, buckets = number_buckets(bucket_labels(lineup.reference, by, data, baseline))
         per_bucket = _rows(Sample(units, groups), buckets, values, names, same_seeds)
         table = pd.concat([table, per_bucket]).rename_axis([buckets.name, "metric"])
 
     table["adjusted p"] = holm(table["p"].to_numpy())
     lower_wins = table.index.get_level_values("metric") == "MR"
-    leader = np.where((table["difference"] > 0) != lower_wins, *names)
+    a_leads = np.where(lower_wins, table["difference"] < 0, table["difference"] > 0)
+    leader = np.where(a_leads, *names)
     table["better"] = np.where(table["adjusted p"] < SIGNIFICANCE, leader, UNCLEAR)
     notes = [f"difference is {names[0]} minus {names[1]}; low to high is its own 95% interval."]
     notes.append(lineup.method_note())
     if (tests := table["p"].count()) > 1:
         notes += [f"adjusted p (Holm) and better allow for making {tests:,} comparisons at once."]
-    described = {n: lineup.runs[n][0][lineup.rows[n][0]].describe(ties) for n in names}
+    described = {name: lineup.shared_runs(name)[0].describe(ties) for name in names}
     if described[names[0]] == described[names[1]]:
         notes.append(f"{described[names[0]]}.")
     else:
@@ -133,9 +134,11 @@ def facts_needed(
 
     `power` is the chance that `compare` then gives p < 0.05. The gain defaults to the one observed.
     """
-    lineup = _two_sides(a, b, "ab", False, same_seeds)
-    ours, theirs = (lineup.values(name, lineup.comparable([metric], ())[0], ties) for name in "ab")
-    sample, differences = Sample(lineup.reference.units), ours.mean(axis=0) - theirs.mean(axis=0)
+    lineup = _two_sides(a, b, ("a", "b"), shared=False, same_seeds=same_seeds)
+    (metric,) = lineup.comparable([metric], usual=())
+    ours, theirs = lineup.values("a", metric, ties), lineup.values("b", metric, ties)
+    sample = Sample(lineup.reference.units)
+    differences = ours.mean(axis=0) - theirs.mean(axis=0)
     if not np.abs(sample.unit_totals(differences)).max() > 0:
         raise ValueError(f"The differences in {metric} show no usable spread to extrapolate from.")
     gain = float(differences.mean()) if gain is None else gain

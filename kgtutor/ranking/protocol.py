@@ -1,7 +1,7 @@
 """How the candidates were chosen, which decides whether two results can be compared."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 _FILTER_WORDS = {
     "all": "filtered with all splits",
@@ -41,11 +41,15 @@ class Protocol:
     @classmethod
     def from_text(cls, text: str) -> "Protocol | None":
         """The protocol that is shown as `text`, if there is one."""
-        split, sides, negatives = (
-            found[1] if (found := re.search(pattern, text.replace(",", ""))) else None
-            for pattern in (r"^(\w+) split", r"(\w+) side", r"only (\d+) negatives")
+        split = re.match(r"\w+(?= split)", text)
+        sides = re.search(r"\w+(?= side)", text)
+        negatives = re.search(r"\d[\d,]*(?= negatives)", text)
+        known = cls(
+            sides=sides[0] if sides else None,
+            split=split[0] if split else None,
+            negatives=int(negatives[0].replace(",", "")) if negatives else None,
         )
-        options = [cls(f, sides, split, int(negatives or 0) or None) for f in _FILTER_WORDS]
+        options = [replace(known, filter=name) for name in _FILTER_WORDS]
         return next((option for option in options if str(option) == text), None)
 
     def conflicts(self, other: "Protocol") -> dict[str, tuple[object, object]]:

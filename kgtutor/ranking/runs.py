@@ -44,6 +44,10 @@ class Lineup:
     notes: list[str]
     left_out: pd.DataFrame
 
+    def shared_runs(self, name: str) -> list[Ranks]:
+        """A model's runs, cut down to the shared queries."""
+        return [run[rows] for run, rows in zip(self.runs[name], self.rows[name], strict=True)]
+
     def values(self, name: str, metric: str, ties: TieRule = "expected") -> np.ndarray:
         """A row per seed and a column per query. An infinite rank is NaN: it leaves no MR."""
         pairs = zip(self.runs[name], self.rows[name], strict=True)

@@ -33,9 +33,12 @@ def overall_figures(
 
 def is_guessing(figures: pd.DataFrame) -> bool:
     """Whether no metric is clearly above chance, nor even a tenth of the way from it to perfect."""
-    is_rank = figures.index == "MR"
-    shown = figures if is_rank.all() else figures[~is_rank]  # A few easy queries can lift MR.
-    is_clear = shown["high"] < shown["chance"] if is_rank.all() else shown["low"] > shown["chance"]
+    if list(figures.index) == ["MR"]:
+        shown = figures
+        is_clear = shown["high"] < shown["chance"]
+    else:
+        shown = figures.drop("MR", errors="ignore")  # A few easy queries can lift MR.
+        is_clear = shown["low"] > shown["chance"]
     progress = (shown["value"] - shown["chance"]) / (1 - shown["chance"])
     return bool((~is_clear & (progress < 0.1)).all())
 

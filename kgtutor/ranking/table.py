@@ -85,11 +85,12 @@ class Table(pd.DataFrame):
         else:
             text = table.as_text(safe, r"\textbf{{{}}}")
         labels = text.index.nlevels if options.get("index", True) else 0
-        usual = {"column_format": "l" * labels + "r" * text.shape[1], "multirow": False}
+        alignment = "l" * labels + "r" * text.shape[1]
+        usual = {"column_format": alignment, "multirow": False, "multicolumn_format": "c"}
         notes = [_latex(note) for note in self.notes]
         if self.attrs.get("notes as caption") and "caption" not in options:
             usual["caption"], notes = " ".join(notes), []
-        page = text.to_latex(escape=False, **usual | {"multicolumn_format": "c"} | options)
+        page = text.to_latex(escape=False, **(usual | options))
         small_print = "".join(f"\\par{{\\footnotesize {note}}}\n" for note in notes)
         body, end, _ = page.partition("\\end{table}\n")
         return _deliver(body + small_print + end, buf, "w")
@@ -112,12 +113,9 @@ class Table(pd.DataFrame):
         if self.index.names[-1] == "metric" and name not in ("p", "adjusted p"):
             meanings = self.index.get_level_values(-1)
         gaps = [None] * len(self)
-        parts = [
-            self.iloc[:, position],
-            *(self.get(_companion(name, p), gaps) for p in _COMPANIONS),
-        ]
+        companions = [self.get(_companion(name, part), gaps) for part in _COMPANIONS]
         cells = []
-        for meaning, *values in zip(meanings, *parts, strict=True):
+        for meaning, *values in zip(meanings, self.iloc[:, position], *companions, strict=True):
             text, low, high, sd, verdict = (cell_text(value, meaning) for value in values)
             text += f" [{low}, {high}]" if low else ""
             text += f" ± {sd}" if sd else ""
