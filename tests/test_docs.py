@@ -33,6 +33,15 @@ def test_examples_run(page, tmp_path, monkeypatch):
     assert "kg" in run(page)
 
 
+def test_the_reading_order_names_what_the_files_hold():
+    page = (ROOT / "docs" / "contributing.md").read_text("utf-8")
+    rows = re.findall(r"^\| `(\w+/\w+\.py)` \| (.*?) \|", page, re.M)
+    assert len(rows) > 5
+    for file, names in rows:
+        source = (ROOT / "kgtutor" / file).read_text("utf-8")
+        assert set(re.findall(r"`(\w+)`", names)) <= set(re.findall(r"(?:def|class) (\w+)", source))
+
+
 @pytest.mark.peers
 def test_the_recipes_run_and_the_gate_stops_a_fall_in_one_bucket(tmp_path, monkeypatch):
     pytest.importorskip("pykeen")

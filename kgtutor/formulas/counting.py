@@ -1,6 +1,8 @@
 """The heart of every rank: how many scores lie above a target, and how many equal it.
 
-Each function returns three rows of counts, with a column per target: above, equal and total.
+A target is an answer's score. `count_in_rows` counts as lesson 07 does, and the other `count_`
+functions give the same counts faster where a row has several targets, or only some of it matters.
+Each returns three rows, with a column per target: above, equal and total.
 Scores are only ever compared, never cast or subtracted, so a tie is an exact tie.
 """
 
@@ -21,12 +23,6 @@ class NanScoreError(ValueError):
     """NaN is neither above nor below any score. The caller says where it is."""
 
 
-def tiles(row_count: int, row_size: int, tile_size: int = _TILE) -> list[slice]:
-    """Slices of rows that are small enough to stay in the processor's cache."""
-    step = max(1, tile_size // row_size)
-    return [slice(start, start + step) for start in range(0, row_count, step)]
-
-
 def count_in_rows(
     scores: np.ndarray, targets: np.ndarray, keep: np.ndarray | None = None
 ) -> np.ndarray:
@@ -39,6 +35,12 @@ def count_in_rows(
         is_equal &= keep
         total = _true_per_row(keep)
     return np.array([_true_per_row(is_above), _true_per_row(is_equal), total], np.int64)
+
+
+def without_itself(counts: np.ndarray, was_counted: np.ndarray | bool) -> np.ndarray:
+    """An answer is no rival of its own. Where it was counted, it tied with itself."""
+    above, equal, total = counts
+    return np.array([above, equal - was_counted, total - was_counted])
 
 
 def count_in_sorted(ordered: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -101,13 +103,14 @@ def count_in_groups(
     return np.array([above - in_later_groups, equal, group_end - group_start])
 
 
-def without_itself(counts: np.ndarray, was_counted: np.ndarray | bool) -> np.ndarray:
-    """An answer is no rival of its own. Where it was counted, it tied with itself."""
-    above, equal, total = counts
-    return np.array([above, equal - was_counted, total - was_counted])
+def tiles(row_count: int, row_size: int, tile_size: int = _TILE) -> list[slice]:
+    """Slices of rows that are small enough to stay in the processor's cache."""
+    step = max(1, tile_size // row_size)
+    return [slice(start, start + step) for start in range(0, row_count, step)]
 
 
 def _true_per_row(mask: np.ndarray) -> np.ndarray:
+    """As mask.sum(axis=1), but faster."""
     if mask.shape[1] < _LONG_ROW:
         return mask.view(np.uint8).sum(axis=1, dtype=np.uint16)
     return np.array([np.count_nonzero(row) for row in mask])

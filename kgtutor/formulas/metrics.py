@@ -162,18 +162,18 @@ def _mean_over_span(metric: str, first: np.ndarray, last: np.ndarray) -> np.ndar
         return (first + last) / 2
     depth, is_reciprocal = depth_of(name), name.startswith("MRR")
 
-    # Without ties, the span is one rank, and these are the lessons' formulas.
-    is_hit = first <= depth
-    values = is_hit / first if is_reciprocal else is_hit.astype(float)
+    # For a span of one rank, these are the lessons' formulas. Plain MRR has an infinite depth.
+    values = np.where(first <= depth, 1 / first if is_reciprocal else 1.0, 0.0)
 
-    is_tied = last > first
-    start = first[is_tied]
-    places = last[is_tied] - start + 1
+    # For a wider span, the same are averaged over its places.
+    is_wide = last > first
+    start = first[is_wide]
+    places = last[is_wide] - start + 1
     places_within_depth = np.clip(depth - start + 1, 0, places)
     if is_reciprocal:
-        values[is_tied] = _sum_of_reciprocals(start, places_within_depth) / places
+        values[is_wide] = _sum_of_reciprocals(start, places_within_depth) / places
     else:
-        values[is_tied] = places_within_depth / places
+        values[is_wide] = places_within_depth / places
     return values
 
 

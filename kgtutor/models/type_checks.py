@@ -1,12 +1,12 @@
 """Which entities have the right type for a slot, and a wrapper that demotes the others."""
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from kgtutor.graphs.dataset import Dataset
-from kgtutor.graphs.queries import SIDES, Queries, Side, blank_out
+from kgtutor.graphs.queries import SIDES, Model, Queries, Side, blank_out
+from kgtutor.ranking.batches import checked_scores
 
 
 def allowed_candidates(data: Dataset, side: Side) -> np.ndarray:
@@ -34,13 +34,15 @@ class TypeChecked:
     keep their scores, unless a row holds one that is infinite or too large to count down from.
     """
 
-    def __init__(self, model: Callable[[Queries], np.ndarray], data: Dataset) -> None:
+    def __init__(self, model: Model, data: Dataset) -> None:
         self.model, self.trained_on = model, getattr(model, "trained_on", None)
         self._wrong = {side: ~allowed_candidates(data, side) for side in SIDES}
 
     def __call__(self, queries: Queries) -> np.ndarray:
-        scores = np.array(self.model(queries), dtype=np.float64)
-        for row, wrong in zip(scores, self._wrong[queries.side][queries.relation], strict=True):
+        is_wrong = self._wrong[queries.side][queries.relation]
+        given = checked_scores(self.model, queries, is_wrong.shape[1])
+        scores = np.array(given.toarray() if issparse(given) else given, dtype=np.float64)
+        for row, wrong in zip(scores, is_wrong, strict=True):
             if not wrong.any() or np.isnan(row).any():
                 continue
             # Places in the order, unlike shifted scores, cannot be merged by rounding.

@@ -19,10 +19,11 @@ from kgtutor.ranking.scores import as_array
 def batches(query_ids: np.ndarray, batch_size: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield the positions of the facts that ask `batch_size` distinct queries, and each one's row.
 
-    The rarest queries come first, because rows with equally many answers are counted in one step.
+    The ids [7, 4, 7] give the positions [1, 0, 2] and the rows of scores [0, 1, 1]. The rarest
+    queries come first, because rows with equally many answers are counted in one step.
     """
-    times_asked = np.bincount(query_ids)[query_ids]
-    rows = row_ids(times_asked, query_ids)
+    times_asked = np.bincount(query_ids)[query_ids]  # How often each fact's query occurs.
+    rows = row_ids(times_asked, query_ids)  # Numbers the distinct queries, in that order.
     positions = np.argsort(rows, kind="stable")
     rows = rows[positions]
     for first_row in range(0, rows[-1] + 1, batch_size):
@@ -37,7 +38,7 @@ class ScoredBatch:
         self, model: Model, queries: Queries, answers: np.ndarray, rows: np.ndarray, entities: int
     ) -> None:
         _, first_facts, self.facts_per_row = np.unique(rows, return_index=True, return_counts=True)
-        self.scores = _ask(model, queries[first_facts], entities)
+        self.scores = checked_scores(model, queries[first_facts], entities)
         self.rows = rows
         self.answer_scores = self.scores[rows, answers]
 
@@ -47,15 +48,16 @@ class ScoredBatch:
             return self._count_sparse()
         return count_in_shared_rows(self.scores, self.answer_scores, self.facts_per_row)
 
-    def count_listed(self, lists: csr_array, list_of_fact: np.ndarray) -> np.ndarray:
-        """Count each answer against some entities. Each row of `lists` marks one such list."""
-        list_numbers, entities = lists.nonzero()
+    def count_listed(self, listed: csr_array, query_of_fact: np.ndarray) -> np.ndarray:
+        """Count each answer against the entities that `listed` marks for its query."""
+        queries, entities = listed.nonzero()
         if len(entities) == 0:
             return np.zeros((3, len(self.rows)), np.int64)
-        row_of_list = np.empty(lists.shape[0], np.int64)
-        row_of_list[list_of_fact] = self.rows
-        listed_scores = self.scores[row_of_list[list_numbers], entities]
-        return count_in_groups(listed_scores, list_numbers, self.answer_scores, list_of_fact)
+        # Each query has its own row of scores, except that with `ignores_entity` several share one.
+        row_of_query = np.empty(listed.shape[0], np.int64)
+        row_of_query[query_of_fact] = self.rows
+        listed_scores = self.scores[row_of_query[queries], entities]
+        return count_in_groups(listed_scores, queries, self.answer_scores, query_of_fact)
 
     def first_fact_with_nan(self) -> int:
         is_nan = self.scores != self.scores  # Unlike np.isnan, this takes a sparse matrix too.
@@ -74,7 +76,8 @@ class ScoredBatch:
         return np.array([above, equal, total + zeros])
 
 
-def _ask(model: Model, queries: Queries, entity_count: int) -> Any:
+def checked_scores(model: Model, queries: Queries, entity_count: int) -> Any:
+    """The model's scores as an array or a sparse matrix, if they have the right form."""
     scores = model(queries)
     if issparse(scores):
         scores = csr_array(scores, copy=True)

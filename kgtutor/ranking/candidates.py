@@ -81,12 +81,12 @@ def filter_knows(data: Dataset, facts: np.ndarray, protocol: Protocol) -> np.nda
 
 
 def draw_negatives(known: csr_array, queries: Queries, protocol: Protocol) -> csr_array:
-    """A matrix like `known`, which marks for each query some entities that are not known.
+    """For `negatives=`: a matrix like `known` that marks some other entities for each query.
 
     Each query seeds its own draw, so all models meet the same ones.
     """
     entity_count = known.shape[1]
-    available = entity_count - np.diff(known.indptr)
+    available = entity_count - known.sum(axis=1)
     wanted = np.minimum(available, min(protocol.negatives or 0, entity_count))
     positions = np.zeros((len(queries), wanted.max()), dtype=np.int64)
     for row, generator in enumerate(queries.generators(protocol.sampling_seed or 0)):

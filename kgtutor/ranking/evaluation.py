@@ -1,8 +1,8 @@
 """Link prediction: ask a model every query of a split, and rank the true answers.
 
 Lesson 08 filters a list and then counts. Here the same result comes by subtraction: an answer is
-counted against all entities, and its counts against the other true answers are taken off. So the
-model's scores are only read, and never copied or changed.
+counted against all entities, and its counts against the true answers are taken off. So the model's
+scores are only read, and never changed.
 """
 
 from dataclasses import replace
@@ -80,11 +80,12 @@ def _count_rivals(
     """Three rows, with a column per fact: the better rivals, the tied ones, and all of them."""
     queries, answers = blank_out(facts, side)
     true_answers = candidates.true_answers(data, facts, side, protocol)
-    is_left_in = ~candidates.filter_knows(data, facts, protocol)
+    # A fact's own answer is usually among those, and so is taken off with them. Raw, it is not.
+    answer_remains = ~candidates.filter_knows(data, facts, protocol)
     # To a model that ignores the entity, all queries of one relation are the same.
     query_ids = queries.relation if getattr(model, "ignores_entity", False) else queries.ids()
 
-    rivals = np.empty((3, len(facts)), dtype=np.int64)
+    counts = np.empty((3, len(facts)), dtype=np.int64)
     for batch, rows in batches(query_ids, batch_size):
         # 1. Score every entity, and count how each answer does against them all.
         scored = ScoredBatch(model, queries[batch], answers[batch], rows, len(data.entities))
@@ -93,20 +94,20 @@ def _count_rivals(
         except NanScoreError:
             raise _nan_error(data, facts[batch][scored.first_fact_with_nan()], side) from None
 
-        # 2. Look up the true answers of each query.
+        # 2. List each query's true answers. `known` marks them, in a row per distinct query.
         distinct_queries, query_of_fact = queries[batch].distinct()
         known = true_answers.of(distinct_queries)
 
         # 3. The filter: the rivals are everyone but the true answers, or a sample of those rivals.
         if protocol.negatives:
             sample = candidates.draw_negatives(known, distinct_queries, protocol)
-            rivals[:, batch] = scored.count_listed(sample, query_of_fact)
+            counts[:, batch] = scored.count_listed(sample, query_of_fact)
         else:
-            filtered = everyone - scored.count_listed(known, query_of_fact)
-            rivals[:, batch] = without_itself(filtered, is_left_in[batch])
+            true_ones = scored.count_listed(known, query_of_fact)
+            counts[:, batch] = without_itself(everyone - true_ones, answer_remains[batch])
         del scored  # Frees the scores before the model makes the next batch.
         bar.update(len(batch))
-    return rivals
+    return counts
 
 
 def _nan_error(data: Dataset, fact: np.ndarray, side: Side) -> ValueError:

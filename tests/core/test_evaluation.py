@@ -210,6 +210,13 @@ def test_facts_from_outside_the_graph_filter_one_another():
         kg.evaluate(kg.models.Constant(data), data, [(0, 0, 4)])
 
 
+def test_a_label_that_the_graph_lacks_is_named():
+    data = dataset(4, 1, [(0, 0, 1)], [], [(1, 0, 0), (1, 0, 2)])
+    facts = data.labelled("test").replace("e2", "Atlantis")
+    with pytest.raises(ValueError, match="Row 1 of split has the tail 'Atlantis'"):
+        kg.evaluate(kg.models.Constant(data), data, facts)
+
+
 def test_sparse_log_probabilities_are_refused():
     data = dataset(3, 1, [], [], [(0, 0, 1)])
     with pytest.raises(ValueError, match="rank_predictions"):

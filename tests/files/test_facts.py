@@ -177,6 +177,14 @@ def test_rdf(tmp_path, name, gap):
         read_triples(written(tmp_path, "<a> <p> <b> .\n<a> <p>\n", name))
 
 
+@pytest.mark.parametrize(("saved_as", "encoding"), [("utf-16", None), ("cp1252", "cp1252")])
+def test_rdf_is_decoded_like_any_other_text(tmp_path, saved_as, encoding):
+    path = tmp_path / "facts.txt"
+    path.write_text("<Perú> <borders> <Chile> .\n", saved_as)
+    facts = read_triples(path, encoding=encoding)
+    assert facts.to_numpy().tolist() == [["Perú", "borders", "Chile"]]
+
+
 def test_turtle_prefixes(tmp_path):
     text = "@prefix x: <http://example.org/> .\nx:a x:p x:b, x:c .\n"
     assert [fact[2] for fact in read(tmp_path, text)] == [f"http://example.org/{t}" for t in "bc"]

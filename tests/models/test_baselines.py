@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.sparse import csr_array
 
 import kgtutor as kg
 from kgtutor.graphs.queries import SIDES, blank_out
@@ -91,6 +92,19 @@ def test_type_check_leaves_nan_for_the_evaluator_to_refuse(make_graph):
     model = TypeChecked(lambda q: np.tile([np.nan, *range(11)], (len(q), 1)), data)
     with pytest.raises(ValueError, match="NaN"):
         kg.evaluate(model, data)
+
+
+def as_tensor(scores):
+    return pytest.importorskip("torch").tensor(scores, dtype=float, requires_grad=True)
+
+
+@pytest.mark.parametrize("wrap", [csr_array, pytest.param(as_tensor, marks=pytest.mark.peers)])
+def test_type_check_takes_every_form_of_scores_that_evaluate_takes(make_graph, wrap):
+    data = make_graph()
+    counting = Frequency(data)
+    plain = kg.evaluate(TypeChecked(counting, data), data)
+    wrapped = kg.evaluate(TypeChecked(lambda queries: wrap(counting(queries)), data), data)
+    assert wrapped.values().tolist() == plain.values().tolist()
 
 
 def test_allowed_types_come_from_training_facts(make_graph):
