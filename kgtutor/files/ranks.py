@@ -15,6 +15,9 @@ from kgtutor.files.values import read_numbers, time_texts
 # What can say which query a row is.
 LABELS = (*TRIPLE, "side", "time", "query")
 
+# The counts that ranks from short lists have, as `Ranks.guesses` explains them.
+GUESSES = ("guesses", "listed", "strays")
+
 _SIDES = ("tail", "head")
 _TOTALS = ("total", "sum", "mean", "average")
 _HEADINGS = {
@@ -33,12 +36,14 @@ def _recognise(keys: list[str]) -> Roles:
     headings = _HEADINGS
     if {"tied", "protocol"} <= set(keys):  # Together, these two mark a table from `to_frame`.
         headings = headings | {"tied": "tied", "protocol": "protocol"}
+    if set(GUESSES) <= set(keys):
+        headings = headings | {name: name for name in GUESSES}
     pairs = zip(keys, fact_roles(keys), strict=True)
     return [role_of(key, headings) or fact_role for key, fact_role in pairs]
 
 
 RANKS = Layout(
-    [*TRIPLE, "time", *_HEADINGS, "tied", "protocol"],
+    [*TRIPLE, "time", *_HEADINGS, "tied", "protocol", *GUESSES],
     [["rank"], ["head_rank"], ["tail_rank"]],
     _recognise,
 )
@@ -107,7 +112,10 @@ def counts_in(sheet: Sheet, role: str = "rank") -> RankColumns:
         sheet.refuse((better < 0) | (better != np.floor(better)), "rank and tied do not agree")
         better = better.astype(np.int64) if np.isfinite(better).all() else better
     candidates = whole_numbers(sheet, "candidates", 1)
-    if candidates is not None and "strays" not in sheet:  # Strays take places too.
+    if all(role in sheet for role in GUESSES):  # Strays take places, so a rank may be any size.
+        guesses = np.array([whole_numbers(sheet, role, 0) for role in GUESSES]).T
+        return RankColumns(better, tied, candidates, guesses=guesses)
+    if candidates is not None:
         sheet.refuse(np.isfinite(worst) & (worst > candidates), "the rank exceeds the candidates")
     return RankColumns(better, tied, candidates)
 

@@ -14,17 +14,16 @@ import pandas as pd
 
 from kgtutor.files.cells import Cells, top_rows
 from kgtutor.files.columns import Layout, Reading, name_key
-from kgtutor.files.ranks import LABELS, RankColumns, counts_in, whole_numbers
+from kgtutor.files.ranks import GUESSES, LABELS, RankColumns, counts_in
 from kgtutor.files.sheet import Sheet, sheet_of
 from kgtutor.files.writing import replacing, spreadsheet_safe
 
 _VERSION_KEY = "kgtutor ranks version"
 _COUNTS = ("rank", "tied", "candidates", "unseen")
-_GUESSES = ("guesses", "listed", "strays")
 # By format version. The second adds the columns of short lists, and only they are saved in it.
 _LAYOUTS = {
     "1": Layout(_COUNTS, [["rank"]]),
-    "2": Layout(_COUNTS + _GUESSES, [["rank", *_GUESSES]]),
+    "2": Layout(_COUNTS + GUESSES, [["rank", *GUESSES]]),
 }
 _UNSEEN = {"yes": True, "no": False, "unknown": None}
 # What a spreadsheet would trim, or turn into a number, truth value or date: 007, TRUE, SEPT2.
@@ -80,7 +79,7 @@ def _count_columns(ranks: RankColumns) -> dict[str, list[str]]:
     rank = ranks.better + 1 + (0 if ranks.tied is None else ranks.tied / 2)
     counts = {"rank": rank, "tied": ranks.tied, "candidates": ranks.candidates}
     if ranks.guesses is not None:
-        counts.update(zip(_GUESSES, ranks.guesses.T, strict=True))
+        counts.update(zip(GUESSES, ranks.guesses.T, strict=True))
     columns = {
         name: [str(value).removesuffix(".0") for value in values.tolist()]
         for name, values in counts.items()
@@ -115,10 +114,7 @@ def read_saved(cells: Cells) -> RankColumns:
             f"rank and unseen, but has {len(sheet)}. It was cut short or edited."
         )
     queries, unseen = _queries_in(sheet, layout, settings), _unseen_in(sheet)
-    found = replace(counts_in(sheet), queries=queries, unseen=unseen, settings=settings)
-    if "guesses" not in sheet:
-        return found
-    return replace(found, guesses=np.array([whole_numbers(sheet, role, 0) for role in _GUESSES]).T)
+    return replace(counts_in(sheet), queries=queries, unseen=unseen, settings=settings)
 
 
 def _is_no_header(row: list[str]) -> bool:

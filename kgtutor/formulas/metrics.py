@@ -85,14 +85,14 @@ def adjusted_mean_rank(
     ranks: AnyRanks, candidates: ArrayLike | None = None, *, ties: TieRule = "expected"
 ) -> float:
     """MR divided by its chance level: 1 is guessing, and near 0 is perfect."""
-    return mean_rank(ranks, ties=ties) / chance_level(_candidates(ranks, candidates), "MR")
+    return mean_rank(ranks, ties=ties) / chance_level(checked_candidates(ranks, candidates), "MR")
 
 
 def adjusted_mean_rank_index(
     ranks: AnyRanks, candidates: ArrayLike | None = None, *, ties: TieRule = "expected"
 ) -> float:
     """MR on a scale where 0 is guessing and 1 is perfect."""
-    return _above_chance(mean_rank(ranks, ties=ties), "MR", _candidates(ranks, candidates))
+    return _above_chance(mean_rank(ranks, ties=ties), "MR", checked_candidates(ranks, candidates))
 
 
 def adjusted_mean_reciprocal_rank(
@@ -100,7 +100,7 @@ def adjusted_mean_reciprocal_rank(
 ) -> float:
     """MRR on a scale where 0 is guessing and 1 is perfect."""
     value = mean_reciprocal_rank(ranks, ties=ties)
-    return _above_chance(value, "MRR", _candidates(ranks, candidates))
+    return _above_chance(value, "MRR", checked_candidates(ranks, candidates))
 
 
 def adjusted_hits_at(
@@ -108,7 +108,7 @@ def adjusted_hits_at(
 ) -> float:
     """Hits@n on a scale where 0 is guessing and 1 is perfect."""
     value = hits_at(ranks, n, ties=ties)
-    return _above_chance(value, _hits_name(n), _candidates(ranks, candidates))
+    return _above_chance(value, _hits_name(n), checked_candidates(ranks, candidates))
 
 
 def metric_name(metric: str) -> str:
@@ -226,7 +226,8 @@ def _known_candidates(ranks: AnyRanks, candidates: ArrayLike | None) -> ArrayLik
     return candidates
 
 
-def _candidates(ranks: AnyRanks, candidates: ArrayLike | None) -> np.ndarray:
+def checked_candidates(ranks: AnyRanks, candidates: ArrayLike | None) -> np.ndarray:
+    """The numbers of candidates, given or recorded, if no rank exceeds its own."""
     counts = np.atleast_1d(_known_candidates(ranks, candidates))
     _, worst = _span(ranks, "expected")
     if counts.shape not in ((1,), worst.shape):

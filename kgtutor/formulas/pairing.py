@@ -61,7 +61,8 @@ def pair_queries(tables: Mapping[str, pd.DataFrame], shared: bool) -> Pairing:
         raise ValueError(f"The queries are named in different ways: {used}.")
 
     shown = [name for name in next(iter(columns.values())) if name in common]
-    stacked = pd.concat({name: table[shown] for name, table in tables.items()}, names=["model"])
+    as_text = {name: table[shown].astype(str) for name, table in tables.items()}  # 7 is "7".
+    stacked = pd.concat(as_text, names=["model"])
     owner = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
     labels = [pd.factorize(stacked[name])[0] for name in shown]
     # A query that is listed twice pairs first with first and second with second.

@@ -11,15 +11,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from kgtutor.files.ranks import RankColumns
+from kgtutor.files.ranks import GUESSES, RankColumns
 from kgtutor.files.saved_ranks import write_saved
-from kgtutor.formulas.metrics import METRICS, TieRule, checked_ranks, metric_names, per_query
+from kgtutor.formulas.metrics import (
+    METRICS,
+    TieRule,
+    checked_candidates,
+    checked_ranks,
+    metric_names,
+    per_query,
+)
 from kgtutor.formulas.pairing import Pairing, pair_queries, units_of
 from kgtutor.graphs.buckets import NEED_GRAPH, difficulty, facts_of, graph_labels
 from kgtutor.graphs.dataset import Dataset
 from kgtutor.ranking.protocol import Protocol
+from kgtutor.ranking.styles import cell_text
 from kgtutor.ranking.summaries import bucket_figures, bucket_table, overall_figures, summary_table
-from kgtutor.ranking.table import Table, cell_text
+from kgtutor.ranking.table import Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +68,7 @@ class Ranks:
         """Take ranks (from 1) as given: their ties and protocol are unknown."""
         better = checked_ranks(numbers) - 1
         if candidates is not None:
-            candidates = np.full(len(better), candidates)
+            candidates = np.full(len(better), checked_candidates(numbers, candidates))
         return cls(better, None, candidates, queries)
 
     def __len__(self) -> int:
@@ -68,6 +76,8 @@ class Ranks:
 
     def __getitem__(self, rows: slice | ArrayLike) -> "Ranks":
         """Some of the queries, chosen by a slice, a boolean mask or positions."""
+        if isinstance(rows, pd.Series) and pd.api.types.is_bool_dtype(rows):
+            _check_order(rows)
         chosen = np.atleast_1d(np.arange(len(self))[rows])  # type: ignore[index]
         tied, candidates, unseen, guesses = (
             None if column is None else column[chosen]
@@ -137,6 +147,8 @@ class Ranks:
     def to_frame(self, *, ties: TieRule = "expected") -> Table:
         """A row per query: its labels, its rank and whatever else is known."""
         columns = {"rank": self.values(ties=ties), "tied": self.tied, "candidates": self.candidates}
+        if self.guesses is not None:
+            columns.update(zip(GUESSES, self.guesses.T, strict=True))
         table = self.labels.assign(**{name: c for name, c in columns.items() if c is not None})
         rule = "" if ties in ("expected", "average") else f"; tie rule: {ties}"
         return Table(table).with_notes([f"{self.protocol}{rule}."], f"{self.protocol}{rule}")
@@ -183,6 +195,18 @@ def as_ranks(ranks: Ranks | ArrayLike) -> Ranks:
     return ranks if isinstance(ranks, Ranks) else Ranks.from_numbers(ranks)
 
 
+def _check_order(per_query: pd.Series) -> None:
+    """A Series whose row numbers are shuffled could go by its index or by position."""
+    row_numbers = list(range(len(per_query)))
+    index = per_query.index.tolist()
+    if index != row_numbers and set(index) == set(row_numbers):
+        raise ValueError(
+            "This Series is not in the order of its index. If the index numbers the queries, as "
+            "after sorting ranks.to_frame(), pass series.sort_index(). If its rows are in the "
+            "order of the ranks, pass series.to_numpy()."
+        )
+
+
 def pair_up(models: Mapping[str, Ranks], *, shared: bool) -> Pairing:
     """Line the models up query by query, whatever their row order. Refuse what cannot compare."""
     for a, b in combinations(models, 2):
@@ -220,6 +244,8 @@ def bucket_labels(ranks: Ranks, by: Any, data: Dataset | None, baseline: Ranks |
             raise ValueError(
                 f"Buckets need a name, or a label for each of the {len(ranks):,} queries."
             )
+        if isinstance(by, pd.Series):
+            _check_order(by)
         return pd.Series(by, name=getattr(by, "name", None) or "bucket").reset_index(drop=True)
     name = by.lower().replace("_", " ")
     if by in ranks.labels:

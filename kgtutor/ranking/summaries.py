@@ -8,7 +8,8 @@ import pandas as pd
 from kgtutor.formulas.intervals import Sample
 from kgtutor.formulas.metrics import chance_level
 from kgtutor.graphs.buckets import SMALL_BUCKET, number_buckets
-from kgtutor.ranking.table import Table, cell_text
+from kgtutor.ranking.styles import cell_text
+from kgtutor.ranking.table import Table
 
 Values = Mapping[str, np.ndarray]
 

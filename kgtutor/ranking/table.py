@@ -1,36 +1,22 @@
 """`Table`: a DataFrame that shows its figures rounded, with the protocol beneath them."""
 
-import re
 import shutil
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from kgtutor.files.writing import replacing, spreadsheet_safe
+from kgtutor.ranking.styles import Style, excel_safe, latex_safe, markdown_safe
 
 # Column "X" is shown together with "X low" and "X high", or with "X sd" and "X verdict".
 _COMPANIONS = ("low", "high", "sd", "verdict")
 _MOST_ROWS_SHOWN = 60
-_LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "±": r"$\pm$",
-    "†": r"$^\dagger$",
-    # After a row's closing \\, these would be read as its options.
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-}
 
 
 class Table(pd.DataFrame):
@@ -55,39 +41,52 @@ class Table(pd.DataFrame):
             table.attrs["protocol"] = str(protocol)
         return table
 
-    def as_text(self, safe: Callable[[str], str] = str, bold: str = "{} (best)") -> pd.DataFrame:
-        """The cells as shown, made `safe` for some format, in which `bold` marks the best."""
+    def as_text(self, style: Style = Style()) -> pd.DataFrame:  # noqa: B008
+        """The cells as they are shown."""
         folded = {_companion(name, part) for name in self for part in _COMPANIONS}
         shown = [position for position, name in enumerate(self) if name not in folded]
-        cells = {position: self._column_text(position, safe, bold) for position in shown}
+        cells = {position: self._column_text(position, style) for position in shown}
         text = pd.DataFrame(cells, self.index, dtype=object).set_axis(self.columns[shown], axis=1)
-        return _relabelled(text, safe)
+        return _relabelled(text, style.safe)
 
-    def to_markdown(self, buf: Any = None, *, index: bool = True, **options: Any) -> str | None:
-        if "floatfmt" in options:
-            text = _relabelled(pd.DataFrame(self).map(_if_text(_markdown)), _markdown)
-        else:
-            text, options = self.as_text(_markdown, "**{}**"), {"disable_numparse": True, **options}
+    def to_markdown(
+        self, buf: Any = None, *, index: bool = True, mode: str = "w", **options: Any
+    ) -> str | None:
+        style = Style(markdown_safe, "**{}**", na_rep=options.pop("missingval", ""))
+        forms = options.pop("floatfmt", None)
+        if isinstance(forms, str):
+            style = replace(style, float_format=f"{{:{forms}}}")
+        elif forms is not None:  # One for each column, those of the index included.
+            own = forms[self.index.nlevels if index else 0 :]
+            floats = self.select_dtypes(float).columns
+            by_name = {n: f"{{:{form}}}" for n, form in zip(self, own, strict=False) if n in floats}
+            style = replace(style, formatters=by_name)
+        text = self.as_text(style)
         if text.columns.nlevels > 1:  # Markdown has one row of headings.
             text.columns = [" ".join(map(str, name)) for name in text.columns]
         if index:
             names = [name or "" for name in text.index.names]
             text = text.reset_index(names=names, allow_duplicates=True)
-        mode = options.pop("mode", "w")
-        page = "\n\n".join([text.to_markdown(index=False, **options), *map(_markdown, self.notes)])
-        return _deliver(page + "\n", buf, mode)
+        body = text.to_markdown(index=False, **({"disable_numparse": True} | options))
+        return _deliver("\n\n".join([body, *map(markdown_safe, self.notes)]) + "\n", buf, mode)
 
-    def to_latex(self, buf: Any = None, **options: Any) -> str | None:
-        safe = _latex if options.pop("escape", True) else str
-        table = self.filter(options.pop("columns", self.columns))
-        if options.keys() & {"float_format", "formatters"}:
-            text = _relabelled(pd.DataFrame(table).map(_if_text(safe)), safe)
-        else:
-            text = table.as_text(safe, r"\textbf{{{}}}")
+    def to_latex(
+        self, buf: Any = None, *, columns: Any = None, escape: bool = True, **options: Any
+    ) -> str | None:
+        table = self if columns is None else self[list(columns)]
+        formatters = options.pop("formatters", None) or {}
+        if not isinstance(formatters, Mapping):
+            formatters = dict(zip(table, formatters, strict=True))
+        spelling = {
+            n: options.pop(n) for n in ("float_format", "na_rep", "decimal") if n in options
+        }
+        safe = latex_safe if escape else str
+        text = table.as_text(Style(safe, r"\textbf{{{}}}", formatters, **spelling))
+
         labels = text.index.nlevels if options.get("index", True) else 0
         alignment = "l" * labels + "r" * text.shape[1]
         usual = {"column_format": alignment, "multirow": False, "multicolumn_format": "c"}
-        notes = [_latex(note) for note in self.notes]
+        notes = [latex_safe(note) for note in self.notes]
         if self.attrs.get("notes as caption") and "caption" not in options:
             usual["caption"], notes = " ".join(notes), []
         page = text.to_latex(escape=False, **(usual | options))
@@ -96,32 +95,35 @@ class Table(pd.DataFrame):
         return _deliver(body + small_print + end, buf, "w")
 
     def to_csv(self, path_or_buf: Any = None, **options: Any) -> str | None:
-        return _export(self._for_spreadsheets(spreadsheet_safe).to_csv, path_or_buf, options)
+        plain, options = self._for_spreadsheets(spreadsheet_safe, options)
+        return _export(plain.to_csv, path_or_buf, options)
 
     def to_excel(self, excel_writer: Any, **options: Any) -> None:
-        _export(self._for_spreadsheets(_excel).to_excel, excel_writer, options)
+        plain, options = self._for_spreadsheets(excel_safe, options)
+        _export(plain.to_excel, excel_writer, options)
 
-    def _for_spreadsheets(self, safe: Callable[[str], str]) -> pd.DataFrame:
+    def _for_spreadsheets(
+        self, safe: Callable[[str], str], options: dict[str, Any]
+    ) -> tuple[pd.DataFrame, dict[str, Any]]:
+        """The chosen columns and the protocol, and the writer's options for them."""
         plain = pd.DataFrame(self, copy=True)
+        if (columns := options.pop("columns", None)) is not None:
+            plain = plain[list(columns)].copy()
         if "protocol" in self.attrs:
             plain["protocol"] = self.attrs["protocol"]
-        return _relabelled(plain.map(_if_text(safe)), safe)
+            if pd.api.types.is_list_like(options.get("header")):
+                options["header"] = [*options["header"], "protocol"]
+        return _relabelled(plain.map(_if_text(safe)), safe), options
 
-    def _column_text(self, position: int, safe: Callable[[str], str], bold: str) -> list[str]:
+    def _column_text(self, position: int, style: Style) -> list[str]:
         name = self.columns[position]
         meanings: Any = [name[-1] if isinstance(name, tuple) else name] * len(self)
         if self.index.names[-1] == "metric" and name not in ("p", "adjusted p"):
             meanings = self.index.get_level_values(-1)
         gaps = [None] * len(self)
         companions = [self.get(_companion(name, part), gaps) for part in _COMPANIONS]
-        cells = []
-        for meaning, *values in zip(meanings, self.iloc[:, position], *companions, strict=True):
-            text, low, high, sd, verdict = (cell_text(value, meaning) for value in values)
-            text += f" [{low}, {high}]" if low else ""
-            text += f" ± {sd}" if sd else ""
-            text += "†" if verdict == "close" else ""
-            cells.append(bold.format(safe(text)) if verdict == "best" else safe(text))
-        return cells
+        rows = zip(meanings, self.iloc[:, position], *companions, strict=True)
+        return [style.cell(name, meaning, figures, verdict) for meaning, *figures, verdict in rows]
 
     def __repr__(self) -> str:
         with pd.option_context("display.unicode.east_asian_width", True):
@@ -130,7 +132,7 @@ class Table(pd.DataFrame):
         return "\n".join([*map(str.rstrip, text.splitlines()), *notes])
 
     def _repr_html_(self) -> str:
-        text = self.as_text(escape, "<strong>{}</strong>")
+        text = self.as_text(Style(escape, "<strong>{}</strong>"))
         table = text.to_html(
             max_rows=_MOST_ROWS_SHOWN, show_dimensions="truncate", border=0, escape=False
         )
@@ -142,50 +144,21 @@ class Table(pd.DataFrame):
         )
 
 
-def cell_text(value: Any, meaning: Any = None) -> str:
-    """A value as tables show it. `meaning` is its metric or column, which sets the rounding."""
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if isinstance(value, int | np.integer):
-        return f"{value:,}"
-    if not isinstance(value, float | np.floating):
-        return "" if value is None else str(value)
-    if np.isnan(value):
-        return ""
-    if meaning in ("p", "adjusted p") and value < 0.001:
-        return "<0.001"
-    if meaning == "rank":
-        return f"{value:,.1f}".removesuffix(".0")
-    return f"{value:z,.1f}" if meaning == "MR" else f"{value:z,.3f}"
-
-
 def _companion(name: Any, part: str) -> Any:
     return (*name[:-1], f"{name[-1]} {part}") if isinstance(name, tuple) else f"{name} {part}"
 
 
 def _if_text(safe: Callable[[str], str]) -> Callable[[Any], Any]:
-    return lambda value: (
-        value if pd.api.types.is_number(value) or value is None else safe(str(value))
-    )
+    def change(value: Any) -> Any:
+        is_missing = pd.isna(value) is True
+        return value if is_missing or pd.api.types.is_number(value) else safe(str(value))
+
+    return change
 
 
 def _relabelled(frame: pd.DataFrame, safe: Callable[[str], str]) -> pd.DataFrame:
     change = _if_text(safe)
     return frame.rename(index=change, columns=change).rename_axis(index=change, columns=change)
-
-
-def _markdown(text: str) -> str:
-    # Dots and colons matter only where they would start an automatic link.
-    return re.sub(r"[\\`*_\[\]<>|$&~#]|:(?=//)|(?<=www)\.", r"\\\g<0>", " ".join(text.split()))
-
-
-def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(str.maketrans(_LATEX))
-
-
-def _excel(text: str) -> str:
-    """A workbook cannot hold control characters, but Excel reads _x000B_ as one."""
-    return re.sub("[\0-\b\v\f\x0e-\x1f]", lambda c: f"_x{ord(c[0]):04X}_", spreadsheet_safe(text))
 
 
 def _export(write: Callable[..., Any], target: Any, options: dict[str, Any]) -> Any:

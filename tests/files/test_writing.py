@@ -127,3 +127,25 @@ def test_labels_stay_text_in_excel(tmp_path):
         ("s", "'#N/A"),
         ("s", "a\x0bb"),
     ]
+
+
+def test_chosen_columns_and_headings_keep_the_protocol():
+    table = kg.rank_against([1, 0], [[0], [1]]).summary(["MRR"])
+    header, row = table.to_csv(columns=["value"], header=["ours"]).splitlines()
+    assert header == "metric,ours,protocol"
+    assert row.startswith("MRR,0.75,") and "SAMPLED" in row
+    with pytest.raises(KeyError, match="absent"):
+        table.to_latex(columns=["value", "absent"])
+
+
+def test_number_formats_apply_to_cells_as_they_are_shown():
+    runs = [kg.Ranks.from_numbers([1, rank] * 20) for rank in (2, 4)]
+    table = kg.results_table({"g": {"ours": runs}, "h": {"other": runs}}, ["MRR"])
+    latex = table.to_latex(float_format="%.2f", decimal=",", na_rep="--")
+    assert r"ours & \textbf{0,69 $\pm$ 0,09} & -- \\" in latex
+    assert r"ours & \textbf{0.688 $\pm$ 0.088} \\" in table.to_latex(columns=["g"])
+    assert "**0.7 ± 0.1**" in table.to_markdown(floatfmt=".1f")
+    assert "**0.7 ± 0.1**" in table.to_markdown(floatfmt=["", ".1f"])
+    plain = kg.Table({"my_model": [0.5], "gap": pd.array([None], "Int64")})
+    assert "50 percent" in plain.to_latex(formatters={"my_model": lambda x: f"{100 * x:g} percent"})
+    assert plain.to_csv(index=False).splitlines()[1] == "0.5,"

@@ -96,3 +96,16 @@ def test_small_and_unlabelled_buckets_stay():
 def test_bad_input_names_its_cause(by, message):
     with pytest.raises(ValueError, match=message):
         kg.Ranks.from_numbers([1, 2, 3]).by(by)
+
+
+def test_a_shuffled_series_is_asked_about():
+    geo = kg.load_dataset("geo")
+    ranks = kg.evaluate(kg.models.Frequency(geo), geo)
+    frame = ranks.to_frame().sort_values("rank")
+    with pytest.raises(ValueError, match="sort_index"):
+        ranks.by(frame["relation"])
+    with pytest.raises(ValueError, match="sort_index"):
+        ranks[frame["side"] == "head"]
+    assert ranks.by(frame["relation"].sort_index()).equals(ranks.by("relation"))
+    heads = ranks.to_frame().query("side == 'head'")  # Part of the rows, still in their order.
+    assert ranks[heads.index].by(heads["relation"])["queries"].sum() == len(geo.test)
