@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kgtutor.files.cells import read_cells, top_rows
 from kgtutor.files.columns import Layout, Reading
-from kgtutor.files.facts import FACTS, SPLIT_WORDS
+from kgtutor.files.facts import FACTS, SPLIT_WORDS, TRIPLE
 from kgtutor.files.sheet import Sheet, sheet_of
 from kgtutor.files.sources import File
 
@@ -79,17 +79,23 @@ class Folder:
         return dict(zip(sheet["entity"].tolist(), sheet["type"].tolist(), strict=True))
 
     def more_facts(self, train: Sheet) -> list[File]:
-        """The unexplained tables that look like `train` and use its relations."""
-        place = train.roles.index("relation")
-        relations, found = train.texts(place), []
+        """The unexplained tables that look like `train`, and use its relations or its entities."""
+        head, relation, tail = train.positions(TRIPLE)
+        relations, entities = train.texts(relation), train.texts(head) | train.texts(tail)
+
+        def is_fact(row: list[str]) -> bool:
+            if len(row) not in (3, len(train.roles)) or len(row) <= max(head, relation, tail):
+                return False
+            return row[relation] in relations or {row[head], row[tail]} <= entities
+
+        found = []
         for file in self.rest:
             try:
                 rows = top_rows(read_cells(file, FACTS, Reading(encoding=self._encoding)).grid)
             except ValueError:  # Perhaps prose, perhaps facts with a bad line.
                 lines = file.start(self._encoding).splitlines()
                 rows = [re.split("[\t,;|]", line) for line in lines]
-            alike = [row for row in rows if len(row) in (3, len(train.roles)) and len(row) > place]
-            if any(row[place] in relations for row in alike):
+            if any(map(is_fact, rows)):
                 found.append(file)
         return found
 

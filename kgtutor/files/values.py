@@ -3,12 +3,17 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
+from kgtutor.files.cells import as_text
 from kgtutor.files.sheet import Sheet
+
+# Raises an error with this problem, at the first text that is marked as wrong.
+Refuse = Callable[[np.ndarray, str], None]
 
 _WHOLE_NUMBER = re.compile(r"([-+]?\d{1,19})(\.0*)?")
 
@@ -75,9 +80,7 @@ def read_times(sheets: Sequence[Sheet]) -> tuple[list[np.ndarray], str | None]:
             sheet.refuse(column.isin(texts[wrong]), problem)
 
     if time_format is None and are_whole_numbers(texts):
-        numbers = np.array([int(text.partition(".")[0]) for text in texts], object)
-        refuse(np.abs(numbers) >= 2**63, "the time stamp is too large")
-        values, unit = numbers.astype(np.int64), None
+        values, unit = _whole_times(texts, refuse), None
     else:
         values, unit = _in_coarsest_unit(_dates(texts, time_format, refuse))
     times = []
@@ -87,9 +90,35 @@ def read_times(sheets: Sequence[Sheet]) -> tuple[list[np.ndarray], str | None]:
     return times, unit
 
 
-def _dates(
-    texts: pd.Index, time_format: str | None, refuse: Callable[[np.ndarray, str], None]
-) -> pd.DatetimeIndex:
+def times_in_unit(stamps: Iterable[Any], unit: str | None) -> np.ndarray:
+    """Time stamps, in any spelling that `read_times` is sure of, as a graph's integers."""
+    codes, distinct = pd.factorize(pd.Series(stamps), use_na_sentinel=False)
+    texts = pd.Index([as_text(stamp).strip() for stamp in distinct], dtype=object)
+    example = spell_times(np.array([0]), unit)[0]
+
+    def refuse(wrong: np.ndarray, _problem: str = "") -> None:
+        if wrong.any():
+            raise ValueError(
+                f"The time stamp {texts[wrong][0]!r} is unclear, or not of the graph's kind. "
+                f"Write time stamps as the graph does, in the form {example}."
+            )
+
+    if unit is None:
+        refuse(np.array([not _WHOLE_NUMBER.fullmatch(text) for text in texts], bool))
+        return _whole_times(texts, refuse)[codes]
+    exact = _dates(texts, None, refuse).tz_localize(None).to_numpy()
+    rounded = exact.astype(f"datetime64[{unit}]")
+    refuse(rounded != exact)
+    return rounded.astype(np.int64)[codes]
+
+
+def _whole_times(texts: pd.Index, refuse: Refuse) -> np.ndarray:
+    numbers = np.array([int(text.partition(".")[0]) for text in texts], object)
+    refuse(np.abs(numbers) >= 2**63, "the time stamp is too large")
+    return numbers.astype(np.int64)
+
+
+def _dates(texts: pd.Index, time_format: str | None, refuse: Refuse) -> pd.DatetimeIndex:
     """The dates under the spelling that fits all the texts, if no other gives different ones."""
     readings = {
         spelling: pd.to_datetime(texts, format=spelling, errors="coerce", utc=True)

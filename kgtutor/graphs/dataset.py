@@ -12,7 +12,7 @@ import pandas as pd
 from kgtutor.files.columns import Columns, Reading
 from kgtutor.files.facts import SPLIT_WORDS, TRIPLE, read_facts
 from kgtutor.files.sheet import Sheet
-from kgtutor.files.values import read_times, spell_times
+from kgtutor.files.values import read_times, spell_times, times_in_unit
 from kgtutor.formulas.arguments import check_choice
 from kgtutor.graphs.numbering import Labels, Numbering, number
 from kgtutor.graphs.queries import Queries
@@ -162,8 +162,7 @@ class Dataset:
             for role, own in zip(TRIPLE, labels, strict=True)
         ]
         if self.has_time:
-            kind = f"datetime64[{self.time_unit}]" if self.time_unit else np.int64
-            columns.append(table["time"].to_numpy(str).astype(kind).astype(np.int64))
+            columns.append(times_in_unit(table["time"], self.time_unit))
         return np.column_stack(columns)
 
     def entity_id(self, label: str) -> int:
@@ -194,8 +193,12 @@ def dataset_of(parts: Sequence[tuple[str, Sheet]], name: str, numbering: Numberi
     if not filled:
         raise ValueError(f"{parts[0][1].cells.name} holds no facts.")
     sheets = [sheet for _, sheet in filled]
-    entities, ends = number(sheets, ["head", "tail"], numbering.entities, numbering.ids)
-    relations, middles = number(sheets, ["relation"], numbering.relations, numbering.ids)
+    entities, ends = number(
+        sheets, ["head", "tail"], numbering.entities, numbering.entity_map, numbering.ids
+    )
+    relations, middles = number(
+        sheets, ["relation"], numbering.relations, numbering.relation_map, numbering.ids
+    )
     columns = [[head, middle, tail] for (head, tail), (middle,) in zip(ends, middles, strict=True)]
     unit = None
     if any("time" in sheet for sheet in sheets):
@@ -213,12 +216,14 @@ def dataset_of(parts: Sequence[tuple[str, Sheet]], name: str, numbering: Numberi
         relations=np.array(relations, object),
         **facts,
         name=name,
-        entity_types=_types_of(entities, numbering.types, name) if numbering.types else None,
+        entity_types=_types_of(entities, numbering.types, name),
         time_unit=unit,
     )
 
 
-def _types_of(entities: list[str], given: Mapping[str, str], name: str) -> np.ndarray:
+def _types_of(entities: list[str], given: Mapping[str, str] | None, name: str) -> np.ndarray | None:
+    if given is None or len(given) == 0:
+        return None
     types = {str(label): kind for label, kind in given.items()}
     if untyped := [entity for entity in entities if entity not in types]:
         raise ValueError(f"{name}: {len(untyped):,} entities have no type, first {untyped[0]!r}.")

@@ -66,7 +66,9 @@ def _from_folder(
 ) -> Dataset:
     openke = folder.take_openke_facts()
     maps = [folder.take_map(kind, exact="train" in openke) for kind in ("entity", "relation")]
-    numbering = numbering.with_maps(maps[0], maps[1], folder.take_types())
+    numbering = replace(
+        numbering, entity_map=maps[0], relation_map=maps[1], types=folder.take_types()
+    )
     if "train" in openke:
         if not all([*maps, openke["train"], openke.get("test")]):
             raise folder.lacks("filled entity2id, relation2id, train2id and test2id files")

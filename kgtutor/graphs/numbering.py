@@ -14,6 +14,8 @@ MAX_IDS = 100_000_000
 # The labels in the order of their ids, or each label's id.
 Labels = Iterable[Any] | Mapping[Any, int] | None
 
+_FORMS = "entities and relations must each be a list of labels or a dict from label to id"
+
 # 7, 7.0, or 7 as np.savetxt spells it. With a leading zero it is a label.
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.0+)?|\d\.\d{18}e\+0\d")
 
@@ -26,39 +28,52 @@ class Numbering:
     relations: Labels = None
     ids: bool | None = None
     types: Mapping[str, str] | None = None
-
-    def with_maps(self, entities: Labels, relations: Labels, types: Any) -> "Numbering":
-        """With a folder's own maps, wherever the user has given none."""
-        entities = entities if self.entities is None else self.entities
-        relations = relations if self.relations is None else self.relations
-        return Numbering(entities, relations, self.ids, types)
+    # A folder's own maps, which say what the ids in its files mean.
+    entity_map: Labels = None
+    relation_map: Labels = None
 
     def relation_names(self) -> list[str]:
         """All that a column of relations can hold: the known labels, and their ids."""
-        labels = _labels_by_id(self.relations) or []
-        return [*labels, *map(str, range(len(labels)))]
+        names: list[str] = []
+        for given in (self.relations, self.relation_map):
+            labels = _labels_by_id(given) or []
+            names += [*labels, *map(str, range(len(labels)))]
+        return names
 
 
 def _labels_by_id(given: Labels) -> list[str] | None:
     """The labels as a list. An id that a mapping leaves out keeps its place."""
+    if given is None:
+        return None
     if not isinstance(given, Mapping):
-        return None if given is None else [str(label) for label in np.asarray(given, object)]
-    labels = {int(number): str(label) for label, number in given.items()}
-    if len(labels) < len(given) or not 0 <= min(labels) <= max(labels) < MAX_IDS:
+        if (in_order := np.asarray(given, object)).ndim != 1:
+            raise ValueError(f"{_FORMS}, not a {type(given).__name__}.")
+        return [str(label) for label in in_order]
+    try:
+        labels = {int(number): str(label) for label, number in given.items()}
+    except (TypeError, ValueError):
+        raise ValueError(f"{_FORMS}. Turn a dict from id to label round first.") from None
+    if len(labels) < len(given) or not labels or not 0 <= min(labels) <= max(labels) < MAX_IDS:
         raise ValueError(f"The ids in a map must be distinct, and from 0 to {MAX_IDS - 1:,}.")
     return [labels.get(number, f"(unused id {number})") for number in range(max(labels) + 1)]
 
 
 def number(
-    sheets: Sequence[Sheet], roles: Sequence[str], given: Labels, ids: bool | None
+    sheets: Sequence[Sheet], roles: Sequence[str], given: Labels, own_map: Labels, ids: bool | None
 ) -> tuple[list[str], list[list[np.ndarray]]]:
     """The labels by id and, for each sheet, the columns of `roles` as ids.
 
-    `ids` says whether whole numbers are ids or labels, where both would make sense.
+    `given` is the user's numbering, and `own_map` that of the sheets' folder. `ids` says whether
+    whole numbers are ids or labels, where both would make sense.
     """
     columns = [[sheet[role] for role in roles] for sheet in sheets]
     texts = {text for own in columns for column in own for text in column.cat.categories.tolist()}
-    labels, id_of = _numbering(texts, _labels_by_id(given), ids, sheets[0].cells.name)
+    wanted, own_labels = _labels_by_id(given), _labels_by_id(own_map)
+    labels, id_of = _numbering(texts, own_labels or wanted, ids, sheets[0].cells.name)
+    if own_labels and wanted:  # The folder's map says which label is meant, and the user its id.
+        places = _places(wanted)
+        id_of = places | {text: places.get(labels[own], -1) for text, own in id_of.items()}
+        labels = wanted
 
     def as_ids(sheet: Sheet, role: str, column: Any) -> np.ndarray:
         per_text = np.array([id_of.get(text, -1) for text in column.cat.categories.tolist()])

@@ -1,5 +1,6 @@
 """Ranks from scores that have already been computed."""
 
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -59,9 +60,13 @@ def rank_against(positive: Any, negative: Any, higher_is_better: bool = True) ->
     if is_shared:
         _refuse_nan(negative, "negative")
         rivals = count_in_sorted(np.sort(negative), positive.ravel())
+        looks_masked = _worst(negative, higher_is_better) <= -_MASKED
     else:
-        rivals, _ = _count(negative, "negative", positive.ravel(), None, higher_is_better)
-    return _ranks(rivals, higher_is_better, Protocol(negatives=negative.shape[-1]))
+        rivals, looks_masked = _count(
+            negative, "negative", positive.ravel(), None, higher_is_better
+        )
+    ranks = _ranks(rivals, higher_is_better, Protocol(negatives=negative.shape[-1]))
+    return replace(ranks, candidates=None) if looks_masked else ranks  # Padding is no candidate.
 
 
 def as_array(values: Any, name: str) -> np.ndarray:
@@ -71,6 +76,8 @@ def as_array(values: Any, name: str) -> np.ndarray:
             values = np.lib.format.open_memmap(values, mode="r")
         except ValueError as error:
             raise ValueError(f"{values} is not a .npy file of plain numbers: {error}") from None
+    elif "sparse" in str(getattr(values, "layout", "")):
+        raise ValueError(f"{name} is a sparse tensor. Give a SciPy matrix, or its to_dense().")
     elif hasattr(values, "detach"):
         values = values.detach().cpu()
         if str(values.dtype) == "torch.bfloat16":  # NumPy lacks it; float32 holds it exactly.
@@ -101,7 +108,7 @@ def _count(
     counts, is_masked = np.empty((3, len(scores)), dtype=np.int64), False
     with progress_bar("Ranking", len(scores), "query") as bar:
         for rows in tiles(*scores.shape):
-            worst = float(scores[rows].min()) if higher_is_better else -float(scores[rows].max())
+            worst = _worst(scores[rows], higher_is_better)
             if np.isnan(worst):
                 _refuse_nan(scores[rows], name, rows.start)
             is_masked |= worst <= -_MASKED
@@ -109,6 +116,11 @@ def _count(
             counts[:, rows] = count_in_rows(scores[rows], targets[rows], keep)
             bar.update(len(targets[rows]))
     return counts, is_masked
+
+
+def _worst(scores: np.ndarray, higher_is_better: bool) -> float:
+    """The worst score, negated if lower is better. NaN if any score is."""
+    return float(scores.min()) if higher_is_better else -float(scores.max())
 
 
 def _ranks(counts: np.ndarray, higher_is_better: bool, protocol: Protocol) -> Ranks:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -237,3 +238,19 @@ def test_distances_and_shuffled_columns_are_called_guessing():
             assert all(s in text for s in ("no better than guessing", "distances", "columns"))
     for fine in (kg.evaluate(model, data), kg.rank_scores([[3, 1, 2]], [0])):
         assert "guessing" not in repr(fine.summary())
+
+
+@pytest.mark.parametrize("spelling", ["%Y%m%d", "%m/%d/%Y", "%d %B %Y", "%Y-%m-%d 00:00"])
+def test_some_facts_may_spell_their_dates_in_any_clear_way(spelling):
+    flights = kg.load_dataset("flights")
+    facts = flights.labelled("test").sample(200, random_state=0)
+    respelt = facts.assign(time=pd.to_datetime(facts["time"]).dt.strftime(spelling))
+    assert flights.checked(respelt).tolist() == flights.test[facts.index].tolist()
+
+
+@pytest.mark.parametrize("time", ["03/04/2013", "2013-12-02 09:30", "soon", None])
+def test_a_time_that_is_unclear_or_finer_than_the_graphs_is_refused(time):
+    flights = kg.load_dataset("flights")
+    facts = flights.labelled("test").head(1).assign(time=time)
+    with pytest.raises(ValueError, match="in the form 1970-01-01"):
+        kg.evaluate(kg.models.Constant(flights), flights, facts)

@@ -1,6 +1,8 @@
 import json
+from unicodedata import normalize
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -163,3 +165,44 @@ GOOD = '{"head": "a", "relation": "r", "tail": null, "guesses": ["d"]}\n'
 def test_a_bad_line_is_an_error_with_its_number(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):
         kg.read_predictions(written(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda time: time,
+        lambda time: str(time),
+        lambda time: time.strftime("%m/%d/%Y %H:%M"),
+        lambda time: time.tz_localize("UTC").tz_convert("Asia/Tokyo"),
+    ],
+)
+def test_times_match_in_any_spelling_and_at_midnight(spell):
+    times = pd.date_range("2024-01-20", periods=40, freq="6h")
+    facts = [(f"h{i}", "r", f"t{i % 7}", time) for i, time in enumerate(times)]
+    data = kg.load_dataset(facts)
+    right = {(head, relation, None, spell(time)): [tail] for head, relation, tail, time in facts}
+    assert kg.rank_predictions(right, data, sides="tail").values().tolist() == [1] * 4
+
+
+def test_one_query_under_two_keys_is_refused():
+    data = kg.Dataset.from_triples([(0, 0, 1)], [], [(0, 0, 2)])
+    with pytest.raises(ValueError, match="one query twice"):
+        kg.rank_predictions({(0, 0, None): [2], ("0", "0", None): [1]}, data)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_accents_match_however_they_are_encoded(ours, theirs):
+    peru, cafe = (normalize(ours, label) for label in ("Perú", "café"))
+    data = kg.Dataset.from_triples([(peru, "r", "tea"), ("x", "r", "y")], [], [(peru, "r", cafe)])
+    guesses = ["x", normalize(theirs, cafe), "y", cafe]
+    ranks = kg.rank_predictions({(normalize(theirs, peru), "r", None): guesses}, data, sides="tail")
+    assert (ranks.values().tolist(), ranks.guesses.tolist()) == ([2], [[3, 2, 0]])
+
+
+def test_the_csv_of_short_lists_keeps_their_depth(tmp_path):
+    model = kg.models.Frequency(GEO)
+    top = kg.rank_predictions(predictions_of(model, GEO, 5), GEO)
+    top.to_frame().to_csv(tmp_path / "top.csv")
+    again, full = kg.read_ranks(tmp_path / "top.csv"), kg.evaluate(model, GEO)
+    assert again.depth == 5
+    assert kg.compare(again, full).equals(kg.compare(top, full))

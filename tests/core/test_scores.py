@@ -148,3 +148,21 @@ def test_one_list_of_negatives_serves_all_queries():
     positive, negative = np.random.default_rng(0).integers(9, size=(2, 30))
     shared, own = (kg.rank_against(positive, n) for n in (negative, np.tile(negative, (30, 1))))
     assert (counts_of(shared), shared.protocol) == (counts_of(own), own.protocol)
+
+
+@pytest.mark.parametrize("negative", [[[0.7, -np.inf, -np.inf]], [0.7, -1e9, -1e9]])
+def test_padded_negatives_give_no_chance_level(negative):
+    ranks = kg.rank_against([0.5], negative)
+    assert (ranks.values().tolist(), ranks.candidates) == ([2], None)
+
+
+def test_a_rank_above_its_candidates_is_refused():
+    with pytest.raises(ValueError, match=r"ranks\[1\] is 60, more than its candidates"):
+        kg.Ranks.from_numbers([5, 60], candidates=10)
+
+
+@pytest.mark.peers
+def test_a_sparse_tensor_is_named():
+    torch = pytest.importorskip("torch")
+    with pytest.raises(ValueError, match="sparse tensor"):
+        kg.rank_scores(torch.eye(2).to_sparse(), [0, 1])

@@ -7,6 +7,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import kgtutor as kg
@@ -207,3 +208,47 @@ def test_the_public_layouts(public_data):
     second = load_dataset(layouts / "fb237-v1-inductive", relations=first.relations)
     assert list(second.relations) == list(first.relations)
     assert second.labelled("train")["relation"][1] == "/film/film/genre"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "entity2id.txt": "3\nx\t0\ny\t1\nz\t2\n",
+            "relation2id.txt": "2\nlikes\t0\nhates\t1\n",
+            "train2id.txt": "2\n0 1 1\n1 2 1\n",
+            "test2id.txt": "1\n0 2 0\n",
+        },
+        {
+            "entities.dict": "0\tx\n1\ty\n2\tz\n",
+            "relations.dict": "0\tlikes\n1\thates\n",
+            "train.txt": "0\t1\t1\n1\t1\t2\n1\t0\t0\n",
+            "test.txt": "0\t0\t2\n",
+        },
+    ],
+)
+def test_your_own_numbering_changes_a_folders_ids_and_not_its_facts(tmp_path, files):
+    folder = folder_of(tmp_path, files)
+    data = load_dataset(folder, entities=list("zwyx"), relations={"hates": 0, "likes": 1})
+    assert data.labelled("test").to_numpy().tolist() == [["x", "likes", "z"]]
+    assert data.test.tolist() == [[3, 1, 0]]
+    with pytest.raises(ValueError, match="relation is not among the given labels"):
+        load_dataset(folder, relations=["hates", "envies"])
+
+
+@pytest.mark.parametrize("entities", [{0: "a", 1: "b"}, {"a": 1, "b": 0}.keys(), {"a", "b"}])
+def test_a_numbering_in_another_form_is_refused_with_the_right_ones(entities):
+    with pytest.raises(ValueError, match="list of labels or a dict from label to id"):
+        Dataset.from_triples([("a", "r", "b")], entities=entities)
+
+
+def test_types_may_be_a_series():
+    data = Dataset.from_triples([("a", "r", "b")], types=pd.Series({"b": "city", "a": "land"}))
+    assert data.entity_types.tolist() == ["land", "city"]
+
+
+def test_further_facts_with_a_new_relation_are_asked_about(tmp_path):
+    folder = folder_of(tmp_path, SPLITS | {"facts.txt": "a\ts\tb\nb\ts\tc\n"})
+    with pytest.raises(ValueError, match="holds facts too"):
+        load_dataset(folder)
+    assert len(load_dataset(folder, others="train").train) == 3
