@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgtutor.formulas.pairing import names_facts, query_text
-from kgtutor.formulas.rows import occurs_in
+from kgtutor.formulas.rows import occurs_in, row_ids
 from kgtutor.graphs.buckets import facts_of
 from kgtutor.graphs.dataset import Dataset
 from kgtutor.ranking.ranks import Ranks
@@ -25,9 +25,11 @@ class Coverage:
     strays: list[str]
 
 
-def coverage_of(name: str, ranks: Ranks, data: Dataset) -> Coverage:
+def coverage_of(name: str, runs: list[Ranks], data: Dataset) -> Coverage:
     """Refuses ranks that cannot come from this graph and split."""
-    _check_size(name, ranks, data)
+    for run in runs:
+        _check_size(name, run, data)
+    ranks = runs[0]  # All of a model's runs must have the same queries.
     sides = sides_tested(ranks)
     asked = ["head", "tail"] if sides == "both" else [sides]
     if not names_facts(ranks.queries):
@@ -36,16 +38,33 @@ def coverage_of(name: str, ranks: Ranks, data: Dataset) -> Coverage:
         return Coverage(split, sides, expected, max(0, expected - len(ranks)), [])
 
     facts = facts_of(ranks.queries, data)
+    if ranks.protocol.split == "custom":  # The user chose these facts, so none is missing.
+        return Coverage("custom", sides, len(ranks), 0, [])
     split = _split_of(facts, ranks.protocol.split or "test", data)
     wanted = data.split(split)
     if "side" in ranks.labels:
         own = [facts[ranks.labels["side"] == side] for side in asked]
         missing = sum(len(wanted[~occurs_in(wanted, given)]) for given in own)
+        repeats = sum(_repeats(given, wanted) for given in own)
     else:
         missing = max(0, 2 * len(wanted) - len(facts))
+        repeats = _repeats(facts, np.concatenate([wanted, wanted]))
+    if repeats:
+        raise ValueError(
+            f"The ranks of {name} repeat {repeats:,} queries, which would count more often than "
+            f"the {split} split has them. Drop the repeats or, if they are from several runs, give "
+            "each run its own ranks."
+        )
     strays = ranks.labels[~occurs_in(facts, wanted)]
     texts = [query_text(query) for _, query in strays.iterrows()]
     return Coverage(split, sides, len(wanted) * len(asked), missing, texts)
+
+
+def _repeats(facts: np.ndarray, wanted: np.ndarray) -> int:
+    """How many more times `facts` has the facts of `wanted` than `wanted` itself has."""
+    ids = row_ids(*np.concatenate([facts, wanted]).T)
+    given, allowed = (np.bincount(own, minlength=len(ids)) for own in np.split(ids, [len(facts)]))
+    return int(np.maximum(given - allowed, 0)[allowed > 0].sum())
 
 
 def sides_tested(ranks: Ranks) -> str:

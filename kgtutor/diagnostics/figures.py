@@ -77,7 +77,7 @@ class Figures:
 def measure(models: Mapping[str, list[Ranks]], data: Dataset | None) -> Figures:
     findings, baseline, coverage, depth = None, None, {}, shortest_depth(models)
     if data is not None:
-        coverage = {name: coverage_of(name, runs[0], data) for name, runs in models.items()}
+        coverage = {name: coverage_of(name, runs, data) for name, runs in models.items()}
     narrowed = _on_shared_queries(models)
     models = narrowed or models
     if data is not None:
@@ -165,7 +165,7 @@ def _frequency_baseline(ranks: Ranks, data: Dataset, coverage: Coverage) -> Rank
     baseline = evaluate(
         Frequency(data),
         data,
-        coverage.split,
+        facts_of(ranks.queries, data) if coverage.split == "custom" else coverage.split,
         protocol.filter if protocol.filter in FILTERS else "all",
         coverage.sides,
         negatives=protocol.negatives,

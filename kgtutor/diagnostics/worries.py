@@ -151,6 +151,8 @@ def _departures(ranks: Ranks) -> Iterator[str]:
         yield "tested on one side only, which can be much the easier"
     if protocol.split in ("train", "valid"):
         yield "measured on the training or validation split, not on fresh facts"
+    if protocol.split == "custom":
+        yield "measured on a choice of facts that are not all in the test split"
 
 
 def _about_ties(figures: Figures) -> Iterator[Worry]:

@@ -131,3 +131,34 @@ def test_a_list_under_one_name_is_that_models_seeds():
         wanted.tolist()
     )
     assert "counting: not clearly better than counting" in repr(report)
+
+
+def test_labels_may_be_integer_ids():
+    data = kg.Dataset.from_triples(GEO.train, GEO.valid, GEO.test)
+    ranks = kg.evaluate(kg.models.Frequency(data), data)
+    queries = ranks.queries.astype({"head": int, "relation": int, "tail": int})
+    report = kg.report(kg.Ranks.from_numbers(ranks.values(), queries), data)
+    assert report.tables["metrics"].loc["frequency baseline", "MR"] == approx(kg.mean_rank(ranks))
+
+
+def test_facts_of_ones_own_choice_are_the_baselines_too():
+    ranks = ranks_of(kg.models.Frequency, split=np.vstack([GEO.valid, GEO.test]))
+    report = kg.report(ranks, GEO)
+    mrr = report.tables["metrics"]["MRR"]
+    assert mrr["frequency baseline"] == approx(mrr["model"])
+    assert "not all in the test split" in worries(report)["08"]
+
+
+@pytest.mark.parametrize("labels", [["side"], []])
+def test_repeated_queries_are_refused(labels):
+    ranks = ranks_of(kg.models.Frequency)
+    padded = ranks[np.r_[: len(ranks), 0, 0, 7]]
+    padded = replace(padded, queries=padded.queries[["head", "relation", "tail", *labels]])
+    with pytest.raises(ValueError, match="repeat 3 queries"):
+        kg.report(padded, GEO)
+
+
+def test_every_seed_is_held_against_the_graph():
+    runs = [kg.Ranks.from_numbers([rank] * 412) for rank in (1, 99_999)]
+    with pytest.raises(ValueError, match="from another graph"):
+        kg.report({"model": runs}, GEO)
