@@ -62,7 +62,7 @@ def rank_histogram(ranks: Any, ax: Axes | None = None, *, ties: TieRule = "expec
         bars.append(ax.bar(places, shares, width, color=colour, hatch=hatch, edgecolor="white"))
     ax.set_xticks(range(len(labels)), labels)
     ax.set(xlabel="rank of the answer", ylabel="share of queries")
-    return _finish(ax, bars, list(models), [model.protocol for model in models.values()])
+    return _finish(ax, bars, list(models), [model.conditions(ties) for model in models.values()])
 
 
 def hits_curve(
@@ -75,9 +75,10 @@ def hits_curve(
     ax = ax or new_axes()
     lines: list[Any] = []
     for index, model in enumerate(models.values()):
-        hits = [hits_at(model, n, ties=ties) for n in steps]
+        known = steps[steps <= model.depth]  # Short lists say nothing about later places.
+        hits = [hits_at(model, n, ties=ties) for n in known]
         style = _LINE_STYLES[index % len(_LINE_STYLES)]
-        lines += ax.step(steps, hits, style, where="post", color=PALETTE[index % len(PALETTE)])
+        lines += ax.step(known, hits, style, where="post", color=PALETTE[index % len(PALETTE)])
     if last > 30:
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -85,7 +86,7 @@ def hits_curve(
     else:
         ax.locator_params(axis="x", integer=True)
     ax.set(xlabel="n", ylabel="Hits@n", ylim=(-0.02, 1.02))
-    return _finish(ax, lines, list(models), [model.protocol for model in models.values()])
+    return _finish(ax, lines, list(models), [model.conditions(ties) for model in models.values()])
 
 
 def buckets(table: Any, metric: str = "MRR", ax: Axes | None = None) -> Axes:
@@ -146,7 +147,7 @@ def learning_curve(model: Any, ax: Axes | None = None, *, measure: str = "valid 
     ax = ax or new_axes()
     lines: list[Any] = []
     for index, own in enumerate(models.values()):
-        if measure not in getattr(own, "history", ()):
+        if getattr(own, "history", None) is None or measure not in own.history:
             raise ValueError(f"This model has no history of {measure!r}: train it with kg.train.")
         history = own.history.dropna(subset=measure)
         style = _LINE_STYLES[index % len(_LINE_STYLES)]

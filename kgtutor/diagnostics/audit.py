@@ -11,7 +11,7 @@ from kgtutor.diagnostics.rendering import WORDS, records, render
 from kgtutor.formulas.metrics import chance_level, mean_reciprocal_rank
 from kgtutor.formulas.rows import occurs_in
 from kgtutor.graphs.buckets import facts_of
-from kgtutor.graphs.dataset import Dataset
+from kgtutor.graphs.dataset import Dataset, check_dataset
 from kgtutor.graphs.leaks import CLEAN, MIN_CONFIDENCE, Leaks
 from kgtutor.graphs.queries import SIDES, KnownAnswers, Model
 from kgtutor.ranking.evaluation import evaluate
@@ -105,6 +105,7 @@ class Audit:
 
 def audit(data: Dataset, min_confidence: float = MIN_CONFIDENCE) -> Audit:
     """Look for leaks in a split. A rule must hold for `min_confidence` of a relation's facts."""
+    check_dataset(data)
     if len(data.test) == 0:
         raise ValueError(f"{data.name} has no test facts to audit. Split it with pairwise_split.")
     leaks = Leaks(data, min_confidence)

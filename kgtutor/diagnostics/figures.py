@@ -1,7 +1,7 @@
 """The report's numbers. Its tables and its worries are both made from these."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from kgtutor.graphs.dataset import Dataset
 from kgtutor.models.baselines import Frequency
 from kgtutor.ranking.candidates import FILTERS
 from kgtutor.ranking.evaluation import evaluate
+from kgtutor.ranking.protocol import Protocol
 from kgtutor.ranking.ranks import Ranks
 from kgtutor.ranking.runs import Lineup, line_up, shortest_depth, within
 from kgtutor.ranking.summaries import bucket_figures, overall_figures
@@ -82,8 +83,8 @@ def measure(models: Mapping[str, list[Ranks]], data: Dataset | None) -> Figures:
     models = narrowed or models
     if data is not None:
         findings = audit(data)
-        labelled = max(models, key=lambda name: models[name][0].labels.shape[1])
-        if counting := _frequency_baseline(models[labelled][0], data, coverage[labelled]):
+        lead = max(models, key=lambda name: _fitness_for_baseline(models[name][0]))
+        if counting := _frequency_baseline(models[lead][0], data, coverage[lead]):
             baseline = _model_figures(BASELINE, [counting], findings, depth)
     figures = {name: _model_figures(name, runs, findings, depth) for name, runs in models.items()}
     lineup, refusal = None, None
@@ -119,7 +120,9 @@ def _on_shared_queries(models: Mapping[str, list[Ranks]]) -> dict[str, list[Rank
 def _model_figures(
     name: str, runs: list[Ranks], findings: Audit | None, depth: float
 ) -> ModelFigures:
-    seeds, ranks = line_up({name: runs}), runs[0]
+    seeds = line_up({name: runs})
+    stated = [run.protocol for run in runs if run.protocol != Protocol()]
+    ranks = replace(runs[0], protocol=stated[0]) if stated else runs[0]
     (mrr,) = within(depth, ["MRR"])
     values = {metric: seeds.values(name, metric).mean(axis=0) for metric in within(depth, METRICS)}
     overall = overall_figures(values, ranks.units, ranks.candidates)
@@ -157,6 +160,11 @@ def _bucket_labels(ranks: Ranks, findings: Audit | None) -> dict[str, pd.Series]
                 "answer frequency", data, facts, labels["side"]
             )
     return labels
+
+
+def _fitness_for_baseline(ranks: Ranks) -> tuple[bool, int]:
+    """The baseline follows one model: best one that is not sampled, and names its queries."""
+    return not ranks.protocol.negatives, ranks.labels.shape[1]
 
 
 def _frequency_baseline(ranks: Ranks, data: Dataset, coverage: Coverage) -> Ranks | None:

@@ -175,14 +175,17 @@ def _about_worth(figures: Figures) -> Iterator[Worry]:
     baseline = figures.baseline
     guessing, weak, close = [], [], {}
     for name, model in figures.models.items():
+        rival = baseline
+        if baseline is not None and model.ranks.protocol.conflicts(baseline.ranks.protocol):
+            rival = None
         # Bare ranks do not know their candidates, but the baseline has met the same ones.
-        chance = (baseline or model).overall[["chance"]]
+        chance = (rival or model).overall[["chance"]]
         if is_guessing(model.overall.fillna(chance)):
             guessing.append(name)
-        elif baseline is not None and model.overall.loc["MRR", "low"] <= baseline.mrr:
+        elif rival is not None and model.overall.loc["MRR", "low"] <= rival.mrr:
             weak.append(name)
-        elif baseline is not None and baseline.mrr > _NEARLY_MATCHED * model.mrr:
-            close[f"{name} ({model.mrr:.3f})"] = baseline.mrr / model.mrr
+        elif rival is not None and rival.mrr > _NEARLY_MATCHED * model.mrr:
+            close[f"{name} ({model.mrr:.3f})"] = rival.mrr / model.mrr
     if guessing:
         text = f"{_listed(guessing)}: no better than guessing. {GUESSING_CAUSES}"
         yield Worry(text, _METRICS, _GRAVE)
@@ -201,7 +204,7 @@ def _about_worth(figures: Figures) -> Iterator[Worry]:
 def _about_metrics(figures: Figures) -> Iterator[Worry]:
     values = pd.DataFrame({name: m.overall["value"] for name, m in figures.models.items()})
     mr, mrr = (row for _, row in values.reindex(["MR", "MRR"]).iterrows())
-    if mr.notna().all() and mr.min() < mr[mrr.idxmax()]:
+    if not figures.refusal and mr.notna().all() and mr.min() < mr[mrr.idxmax()]:
         steady = mr.idxmin()
         yield Worry(
             f"The metrics disagree: {steady} has the best MR ({mr[steady]:,.1f}) but "

@@ -251,7 +251,8 @@ def _numbers(values: ArrayLike, name: str) -> np.ndarray:
     if numbers.ndim != 1:
         raise ValueError(
             f"{name} has shape {numbers.shape}, but must be a flat list with one number per "
-            "query. To turn a matrix of scores into ranks, use rank_scores."
+            "query. To turn a matrix of scores into ranks, use rank_scores. For several seeds, "
+            "give a list with a Ranks.from_numbers for each."
         )
     if numbers.size == 0:
         raise ValueError(f"{name} is empty, and a mean needs at least one query.")

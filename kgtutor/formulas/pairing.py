@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -81,11 +82,31 @@ def pair_queries(tables: Mapping[str, pd.DataFrame], shared: bool) -> Pairing:
             raise ValueError(f"These ranks have no query in common: {alone}.")
         if not shared:
             problem = f"These ranks are from different queries. Alone are {alone}."
-            advice = f" To compare the {len(kept):,} shared ones, pass shared=True."
+            advice = (
+                f" To use the {len(kept):,} shared ones, select them as ranks[mask] or, in compare "
+                "and results_table, pass shared=True."
+            )
             raise ValueError(problem if by_position else problem + advice)
         notes.append(f"Left out, as not shared: {alone}.")
     rows = {name: pd.Index(own).get_indexer(kept) for name, own in own_keys.items()}
+    if by_position:
+        _check_same_order(tables, rows)
     return Pairing(rows, notes, left_out)
+
+
+def _check_same_order(tables: Mapping[str, pd.DataFrame], rows: dict[str, np.ndarray]) -> None:
+    """Pairing by position must not go against the labels that some of the tables have."""
+    labelled = [name for name, table in tables.items() if set(identity(table)) - {"side"}]
+    for a, b in combinations(labelled, 2):
+        common = [column for column in identity(tables[a]) if column in tables[b]]
+        ours, theirs = (tables[n][common].iloc[rows[n]].astype(str).to_numpy() for n in (a, b))
+        if (ours != theirs).any():
+            bare = ", ".join(str(name) for name in tables if name not in labelled)
+            raise ValueError(
+                f"The queries of {a} and {b} differ, or are in different orders, so it is unclear "
+                f"which of them the unlabelled ranks of {bare} follow. Label those, as in "
+                "Ranks.from_numbers(numbers, queries), or leave them out."
+            )
 
 
 def _repeats(*columns: np.ndarray) -> np.ndarray:

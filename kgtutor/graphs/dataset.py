@@ -187,6 +187,11 @@ class Dataset:
         )
 
 
+def check_dataset(data: object) -> None:
+    if not isinstance(data, Dataset):
+        raise ValueError(f"data is a {type(data).__name__}, but must be a graph: see load_dataset.")
+
+
 def dataset_of(parts: Sequence[tuple[str, Sheet]], name: str, numbering: Numbering) -> Dataset:
     """The dataset in some sheets of facts, each with the name of its split."""
     filled = [(split, sheet) for split, sheet in parts if len(sheet)]

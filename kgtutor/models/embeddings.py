@@ -65,6 +65,21 @@ class Embedding:
         vectors = self.query_vectors(queries)
         return self._score(as_real(vectors))
 
+    def check_vectors_fit(self, data: Dataset) -> None:
+        """`evaluate` calls this: a table of another size follows other ids than the graph's."""
+        if self.entity_vectors is None:
+            return
+        ours = len(self.entity_vectors), len(self.relation_vectors)
+        theirs = len(data.entities), len(data.relations)
+        # Where the training graph is known, its labels show whether spare relations do any harm.
+        has_spares = self.trained_on is not None and ours[0] == theirs[0] and ours[1] > theirs[1]
+        if ours != theirs and not has_spares:
+            raise ValueError(
+                f"The model has vectors for {ours[0]:,} entities and {ours[1]:,} relations, but "
+                f"{data.name} has {theirs[0]:,} and {theirs[1]:,}. Give one row per id, without "
+                "inverse relations, or load the graph with the model's entities= and relations=."
+            )
+
     def query_vectors(self, queries: Queries) -> np.ndarray:
         """Where the model expects each query's answer: head + relation, for TransE's tails."""
         if self.entity_vectors is None:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from kgtutor.formulas.arguments import check_count, check_number
 from kgtutor.formulas.metrics import mean_reciprocal_rank
 from kgtutor.formulas.rows import distinct_rows, row_ids
-from kgtutor.graphs.dataset import Dataset
+from kgtutor.graphs.dataset import Dataset, check_dataset
 from kgtutor.graphs.queries import SIDES, blank_out
 from kgtutor.models.embeddings import Embedding, RotatE
 from kgtutor.models.gradients import Batch
@@ -22,6 +22,7 @@ from kgtutor.models.negatives import Negatives
 from kgtutor.models.similarity import Dot, Euclidean, Manhattan
 from kgtutor.progress import progress_bar
 from kgtutor.ranking.evaluation import evaluate
+from kgtutor.ranking.summaries import is_guessing
 
 _MOST_ENTITIES_FOR_ALL = 2_500
 _MOST_WEIGHTS_IF_SMALL = 1_000_000
@@ -45,15 +46,17 @@ def train(
 ) -> Kind:
     """Return a copy of `model` with vectors learnt afresh from `data.train`, by Adagrad.
 
-    The validation MRR is measured every `check_every` epochs and after the last. Training stops
-    after `patience` checks without a gain and returns the best vectors; with `patience=None` it
-    runs all `epochs` and returns the last. The test split is never read.
+    The validation MRR is measured every `check_every` epochs and after the last. Once it has been
+    above chance, training stops after `patience` checks without a gain. It returns the best
+    vectors; with `patience=None` it runs all `epochs` and returns the last. The test split is
+    never read.
     """
     if not isinstance(model, Embedding):
         raise ValueError(
             f"model is {model!r}, but train needs an embedding model, such as "
             "kg.models.ComplEx(dim=64). Baselines need no training."
         )
+    check_dataset(data)
     if len(data.train) == 0:
         raise ValueError(f"{data.name} has no training facts.")
     check_loss(loss)
@@ -77,7 +80,8 @@ def train(
     tables = _initial_tables(model, data, dtype, habits.initial_spread, rng)
     learner = Learner(model, tables, loss, penalty, learning_rate, habits)
     facts = distinct_rows(data.train[:, :3])
-    history, best, best_mrr, checks_without_gain = [], model, -np.inf, 0
+    history, best, best_mrr = [], model, -np.inf
+    has_learnt, checks_without_gain = False, 0
 
     with progress_bar(f"Training {type(model).__name__}", epochs, "epoch") as bar:
         for epoch in range(1, epochs + 1):
@@ -88,10 +92,12 @@ def train(
             if not is_check_due:
                 continue
             current = learner.averaged_model()
-            mrr = _validation_mrr(current, data)
+            mrr, beats_chance = _validate(current, data)
+            has_learnt = has_learnt or beats_chance
             history.append((epoch, mean_loss, mrr))
             if patience is not None and mrr <= best_mrr:
-                checks_without_gain += 1
+                if has_learnt:  # Some losses stay flat for many epochs before they fall.
+                    checks_without_gain += 1
             else:
                 best, best_mrr, checks_without_gain = current, mrr, 0
             if checks_without_gain == patience:
@@ -173,8 +179,12 @@ def _shuffled(examples: Batch, batch_size: int, rng: np.random.Generator) -> Ite
         yield examples[rows]
 
 
-def _validation_mrr(model: Embedding, data: Dataset) -> float:
-    """NaN without validation facts; as it never compares as worse, the last vectors then win."""
+def _validate(model: Embedding, data: Dataset) -> tuple[float, bool]:
+    """The validation MRR, and whether it is better than guessing.
+
+    Without validation facts it is NaN. That never compares as worse, so the last vectors win.
+    """
     if len(data.valid) == 0:
-        return np.nan
-    return mean_reciprocal_rank(evaluate(model, data, split="valid"))
+        return np.nan, False
+    ranks = evaluate(model, data, split="valid")
+    return mean_reciprocal_rank(ranks), not is_guessing(ranks.summary(["MRR"]))

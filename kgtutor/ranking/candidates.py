@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from kgtutor.formulas.arguments import check_choice
 from kgtutor.formulas.rows import occurs_in
-from kgtutor.graphs.dataset import Dataset
+from kgtutor.graphs.dataset import Dataset, check_dataset
 from kgtutor.graphs.queries import SIDES, KnownAnswers, Queries, Side, nth_unknown
 from kgtutor.ranking.protocol import Protocol
 
@@ -19,6 +19,7 @@ def facts_and_protocol(
     data: Dataset, split: Any, filter: str, sides: str
 ) -> tuple[np.ndarray, Protocol]:
     """The facts that `split` names or gives. Given facts count as the split that has them all."""
+    check_dataset(data)
     check_choice("filter", filter, FILTERS)
     check_choice("sides", sides, ("both", *SIDES))
     if isinstance(split, str):

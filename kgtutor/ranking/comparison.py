@@ -75,7 +75,7 @@ def compare(
         notes.append(f"{described[names[0]]}.")
     else:
         notes += [f"{name}: {text}." for name, text in described.items()]
-    return Table(table).with_notes(notes + lineup.notes, lineup.reference.protocol)
+    return Table(table).with_notes(notes + lineup.notes, lineup.conditions(ties))
 
 
 def _two_sides(a: Runs, b: Runs, names: Sequence[str], shared: bool, same_seeds: bool) -> Lineup:
@@ -117,7 +117,7 @@ def seed_spread(
     table["high"] = np.minimum(table["mean"] + margin, np.where(is_rank, np.inf, 1))
     legend = f"{count} seeds; low to high is a 95% interval for the mean over seeds."
     notes = [*lineup.notes, legend, f"{lineup.reference.describe(ties)}."]
-    return table.with_notes(notes, lineup.reference.protocol)
+    return table.with_notes(notes, lineup.conditions(ties))
 
 
 def facts_needed(

@@ -126,6 +126,8 @@ def _check_model(model: Model, data: Dataset, facts: np.ndarray) -> None:
             f"model is a {type(model).__name__}, but must be a callable from queries to scores. "
             "To rank a matrix of scores, use rank_scores."
         )
+    if hasattr(model, "check_vectors_fit"):
+        model.check_vectors_fit(data)
     source = getattr(model, "trained_on", None)
     if not isinstance(source, Dataset) or source.train is data.train:
         return

@@ -121,7 +121,7 @@ class Ranks:
         """A row per metric: its value, 95% interval (low, high) and chance level."""
         values = {name: self.values(name, ties=ties) for name in metric_names(metrics)}
         figures = overall_figures(values, self.units, self.candidates)
-        return summary_table(figures).with_notes([self.describe(ties) + "."], self.protocol)
+        return summary_table(figures).with_notes([self.describe(ties) + "."], self.conditions(ties))
 
     def by(
         self,
@@ -142,7 +142,7 @@ class Ranks:
         labels = bucket_labels(self, buckets, data, baseline)
         values = {name: self.values(name, ties=ties) for name in metric_names(metrics)}
         table = bucket_table(bucket_figures(values, self.units, labels, self.candidates), [*values])
-        return table.with_notes([self.describe(ties) + "."], self.protocol)
+        return table.with_notes([self.describe(ties) + "."], self.conditions(ties))
 
     def to_frame(self, *, ties: TieRule = "expected") -> Table:
         """A row per query: its labels, its rank and whatever else is known."""
@@ -157,6 +157,15 @@ class Ranks:
         """Write a CSV file that `read_ranks` reads back whole. It replaces only such a file."""
         columns = self.better, self.tied, self.candidates, self.queries, self.unseen, self.guesses
         write_saved(RankColumns(*columns, asdict(self.protocol)), path)
+
+    def conditions(self, ties: TieRule = "expected") -> str:
+        """In brief, for plots and CSV: the protocol, any unusual tie rule, and the lists' depth."""
+        parts = [str(self.protocol)]
+        if ties != "expected":
+            parts.append(f"tie rule: {ties}")
+        if self.depth < np.inf:
+            parts.append(f"lists stop at {self.depth}")
+        return "; ".join(parts)
 
     def describe(self, ties: TieRule | None = None) -> str:
         """What must stand beside any figure: the protocol, the queries and their ties."""
@@ -192,6 +201,8 @@ class Ranks:
 
 
 def as_ranks(ranks: Ranks | ArrayLike) -> Ranks:
+    if isinstance(ranks, list | tuple) and any(isinstance(entry, Ranks) for entry in ranks):
+        raise ValueError("One run's ranks are needed here, not a list of runs. Pick one.")
     return ranks if isinstance(ranks, Ranks) else Ranks.from_numbers(ranks)
 
 
@@ -253,9 +264,9 @@ def bucket_labels(ranks: Ranks, by: Any, data: Dataset | None, baseline: Ranks |
     if name == "unseen" and ranks.unseen is not None:
         return pd.Series(np.where(ranks.unseen, "unseen", "seen"), name=name)
     if name == "difficulty":
-        if baseline is None:
+        if not isinstance(baseline, Ranks):
             raise ValueError(
-                "Buckets by difficulty need baseline=, such as the ranks of Frequency."
+                "Buckets by difficulty need baseline=: one Ranks, such as those of Frequency."
             )
         rows = pair_up({"the model": ranks, "the baseline": baseline}, shared=True).rows
         if missing := len(ranks) - len(rows["the model"]):
@@ -266,7 +277,7 @@ def bucket_labels(ranks: Ranks, by: Any, data: Dataset | None, baseline: Ranks |
         raise ValueError(
             f"These ranks cannot be split by {by!r}. Give labels, or one of: {choices}."
         )
-    if data is None:
-        raise ValueError(f"Buckets by {name} need the graph: pass data=.")
+    if not isinstance(data, Dataset):
+        raise ValueError(f"Buckets by {name} need the graph: pass data=kg.load_dataset(...).")
     facts = facts_of(ranks.queries, data)
     return pd.Series(graph_labels(name, data, facts, ranks.labels.get("side")), name=name)

@@ -55,7 +55,7 @@ def results_table(
     everyone = list(dict.fromkeys(model for models in results.values() for model in models))
     table = Table(pd.DataFrame(columns).reindex(everyone))
     table.attrs["notes as caption"] = True
-    protocols = "; ".join(f"{name}: {own.reference.protocol}" for name, own in lineups.items())
+    protocols = "; ".join(f"{name}: {own.conditions(ties)}" for name, own in lineups.items())
     return table.with_notes(notes, protocols)
 
 

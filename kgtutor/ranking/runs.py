@@ -48,6 +48,11 @@ class Lineup:
         """A model's runs, cut down to the shared queries."""
         return [run[rows] for run, rows in zip(self.runs[name], self.rows[name], strict=True)]
 
+    def conditions(self, ties: TieRule = "expected") -> str:
+        """Those of every run, each once: one whose protocol is unknown may meet a sampled one."""
+        every_run = [run for runs in self.runs.values() for run in runs]
+        return " or ".join(dict.fromkeys(run.conditions(ties) for run in every_run))
+
     def values(self, name: str, metric: str, ties: TieRule = "expected") -> np.ndarray:
         """A row per seed and a column per query. An infinite rank is NaN: it leaves no MR."""
         pairs = zip(self.runs[name], self.rows[name], strict=True)
@@ -80,7 +85,7 @@ class Lineup:
 
     def method_note(self) -> str:
         """What the verdicts are about, and which test gave them."""
-        single = [name for name, runs in self.runs.items() if len(runs) == 1]
+        single = [str(name) for name, runs in self.runs.items() if len(runs) == 1]
         if len(single) == len(self.runs):
             return (
                 "p is from the paired sign-flip test by fact. With one run each, it judges these "
@@ -95,7 +100,7 @@ class Lineup:
 def line_up(models: Mapping[str, Runs], shared: bool = False) -> Lineup:
     runs = {name: as_runs(given) for name, given in models.items()}
     keys = {
-        name: [f"{name}[{seed}]" for seed in range(len(own))] if len(own) > 1 else [name]
+        name: [f"{name}[{seed}]" for seed in range(len(own))] if len(own) > 1 else [str(name)]
         for name, own in runs.items()
     }
     every_run = {key: run for n in runs for key, run in zip(keys[n], runs[n], strict=True)}

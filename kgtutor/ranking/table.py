@@ -73,7 +73,7 @@ class Table(pd.DataFrame):
     def to_latex(
         self, buf: Any = None, *, columns: Any = None, escape: bool = True, **options: Any
     ) -> str | None:
-        table = self if columns is None else self[list(columns)]
+        table = self if columns is None else self[self._with_companions(columns)]
         formatters = options.pop("formatters", None) or {}
         if not isinstance(formatters, Mapping):
             formatters = dict(zip(table, formatters, strict=True))
@@ -110,10 +110,14 @@ class Table(pd.DataFrame):
         if (columns := options.pop("columns", None)) is not None:
             plain = plain[list(columns)].copy()
         if "protocol" in self.attrs:
-            plain["protocol"] = self.attrs["protocol"]
+            plain.insert(plain.shape[1], "protocol", self.attrs["protocol"], allow_duplicates=True)
             if pd.api.types.is_list_like(options.get("header")):
                 options["header"] = [*options["header"], "protocol"]
         return _relabelled(plain.map(_if_text(safe)), safe), options
+
+    def _with_companions(self, columns: Sequence[Any]) -> list[Any]:
+        companions = [_companion(name, part) for name in columns for part in _COMPANIONS]
+        return list(dict.fromkeys([*columns, *(name for name in companions if name in self)]))
 
     def _column_text(self, position: int, style: Style) -> list[str]:
         name = self.columns[position]

@@ -4,6 +4,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
+import kgtutor as kg
 from kgtutor.graphs.queries import SIDES, Queries
 from kgtutor.models import ComplEx, DistMult, RotatE, TransE
 
@@ -91,3 +92,14 @@ ONES = np.ones((2, 3))
 def test_bad_models_are_refused(build, message):
     with pytest.raises(ValueError, match=message):
         build()
+
+
+@pytest.mark.parametrize(("entities", "relations"), [(884, 10), (884, 4), (700, 5)])
+def test_vectors_for_other_ids_than_the_graphs_are_refused(entities, relations):
+    model = kg.models.DistMult(
+        entity_vectors=np.ones((entities, 2)), relation_vectors=np.ones((relations, 2))
+    )
+    with pytest.raises(
+        ValueError, match=f"{entities} entities and {relations} relations.*884 and 5"
+    ):
+        kg.evaluate(model, kg.load_dataset("geo"))

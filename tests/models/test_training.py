@@ -100,3 +100,9 @@ def test_divergence_is_a_clear_error(geo, model):
 def test_bad_settings_are_refused(make_graph, options, message):
     with pytest.raises(ValueError, match=message):
         kg.train(**{"model": TransE(2), "data": make_graph(), **options})
+
+
+def test_patience_is_not_used_up_while_the_model_is_still_guessing():
+    geo = kg.load_dataset("geo")
+    frozen = kg.train(kg.models.DistMult(8), geo, learning_rate=0, epochs=6, check_every=1)
+    assert frozen.history["epoch"].tolist() == [1, 2, 3, 4, 5, 6]
