@@ -36,7 +36,11 @@ def _course(options: argparse.Namespace) -> None:
         print(f"Renewed {counts['renewed']} files that you had not edited.")
     if beside := [delivery.path.name for delivery in deliveries if delivery.outcome == "beside"]:
         print(f"Your own versions are untouched. Fresh ones are beside them: {', '.join(beside)}.")
-    if counts["unchanged"] == len(deliveries):
+        if options.solutions:
+            print("nbgrader releases every notebook, so keep only one of each pair.")
+    if counts["left out"]:
+        print(f"Left out {counts['left out']} lessons that you had deleted. A new folder gets all.")
+    if counts["unchanged"] + counts["left out"] == len(deliveries):
         print(f"{options.folder} is up to date.")
 
 

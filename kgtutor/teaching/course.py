@@ -50,7 +50,7 @@ def copy_course(
     deliveries = []
     for name, text in files.items():
         delivery = course.deliver(name, text)
-        if delivery.outcome != "unchanged" and name.suffix == ".ipynb":
+        if delivery.outcome in ("added", "renewed", "beside") and name.suffix == ".ipynb":
             _trust(text)
         deliveries.append(delivery)
     if add is not None:
@@ -159,10 +159,26 @@ def _fill_in(notebook: Notebook, lesson: Path) -> None:
         if exercise.name in filled or len(CHECK.findall(code_of(check))) > 1:
             raise ValueError(f"{lesson}: check {exercise.name} once, in a cell of its own.")
         filled.add(exercise.name)
+        blank, worked = (
+            _parameters(code, exercise.name) for code in (code_of(stub), exercise.source)
+        )
+        if blank and worked and blank != worked:
+            raise ValueError(
+                f"{lesson}: the blank of {exercise.name} takes ({', '.join(blank)}), but its "
+                f"solution takes ({', '.join(worked)}). Give both the same names."
+            )
         stub["source"] = _worked(code_of(stub).rstrip(), exercise.source)
         stub["metadata"]["nbgrader"] = nbgrader_roles(exercise.name, graded=False)
         check["source"] = CHECK.sub(r"ex.\1.grade(", code_of(check))
         check["metadata"]["nbgrader"] = nbgrader_roles(f"{exercise.name}-check", graded=True)
+
+
+def _parameters(code: str, function: str) -> list[str]:
+    with suppress(SyntaxError):  # A cell may hold IPython's own commands.
+        for node in ast.parse(code).body:
+            if isinstance(node, ast.FunctionDef) and node.name == function:
+                return [parameter.arg for parameter in node.args.args]
+    return []
 
 
 def _worked(stub: str, solution: str) -> str:

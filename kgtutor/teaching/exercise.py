@@ -74,11 +74,12 @@ class Exercise:
     def _recorded_verdict(self, answer: Any) -> tuple[bool | None, str]:
         right, message = self.verdict(answer)
         if right is not None:
-            self._note("check", right)
+            code = answer.__code__.co_code if inspect.isfunction(answer) else shown(answer)
+            self._note("check", right, f"{code!r} {message}")
         return right, message
 
-    def _note(self, kind: str, right: bool | None = None) -> None:
-        record.note(kind, f"{self.module.rpartition('.')[2]}/{self.name}", right)
+    def _note(self, kind: str, right: bool | None = None, answer: str | None = None) -> None:
+        record.note(kind, f"{self.module.rpartition('.')[2]}/{self.name}", right, answer=answer)
 
 
 def question(
@@ -167,7 +168,9 @@ def _recognise(function: Any, mistakes: Sequence[Mistake], cases: list[tuple[Any
 
 
 def _literal(value: Any) -> str:
-    """Like `repr`, but the same on every run, which a set's order is not."""
+    """Like `repr`, but plain Python, and the same on every run, which a set's order is not."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
     if isinstance(value, set) and value:
         return "{" + ", ".join(sorted(map(repr, value))) + "}"
     return repr(value)

@@ -8,6 +8,7 @@ import secrets
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from hashlib import sha256
 from pathlib import Path
 
 VERSION = 1
@@ -20,13 +21,17 @@ _OWN_FILE = f"progress-{secrets.token_hex(8)}.jsonl"
 
 @dataclass(frozen=True)
 class Event:
-    """`kind` is "check", "hint", "solution" or "guess". `item` is like "lesson07/compute_rank"."""
+    """`kind` is "check", "hint", "solution" or "guess". `item` is like "lesson07/compute_rank".
+
+    `attempt` is a digest of a checked answer, so that running a cell again is no further try.
+    """
 
     time: str
     kind: str
     item: str
     right: bool | None = None
     choice: str | None = None
+    attempt: str | None = None
 
 
 def own_course() -> Path | None:
@@ -38,11 +43,19 @@ def own_course() -> Path | None:
     return None
 
 
-def note(kind: str, item: str, right: bool | None = None, choice: str | None = None) -> None:
+def note(
+    kind: str,
+    item: str,
+    right: bool | None = None,
+    choice: str | None = None,
+    answer: str | None = None,
+) -> None:
     """Add to the record. A record that cannot be written must never break an exercise."""
     if (course := own_course()) is None:
         return
-    event = Event(datetime.now(UTC).isoformat(timespec="microseconds"), kind, item, right, choice)
+    time = datetime.now(UTC).isoformat(timespec="microseconds")
+    attempt = None if answer is None else sha256(ascii(answer).encode()).hexdigest()[:12]
+    event = Event(time, kind, item, right, choice, attempt)
     # Each line starts afresh, so that one cut short by a full disk does not spoil the next.
     with suppress(OSError), (course / FOLDER / _OWN_FILE).open("a", encoding="utf-8") as file:
         file.write("\n" + json.dumps({"version": VERSION, **asdict(event)}))
@@ -71,5 +84,5 @@ def _parsed(line: bytes) -> Event | None:
         event = Event(**{name: value for name, value in entry.items() if name != "version"})
     except (ValueError, TypeError, AttributeError, RecursionError):
         return None
-    texts = event.time, event.kind, event.item, event.choice or ""
+    texts = event.time, event.kind, event.item, event.choice or "", event.attempt or ""
     return event if entry.get("version") == VERSION and {*map(type, texts)} == {str} else None

@@ -25,15 +25,21 @@ class Delivery:
     """What became of one file. For "beside", `path` is the new file next to the learner's."""
 
     path: Path
-    outcome: Literal["added", "renewed", "beside", "unchanged"]
+    outcome: Literal["added", "renewed", "beside", "unchanged", "left out"]
 
 
 class CourseFolder:
-    """One edition, "lessons" or "solutions", in a folder. Neither ever replaces the other."""
+    """One edition, "lessons" or "solutions", in a folder. No folder takes both."""
 
     def __init__(self, folder: Path, edition: str) -> None:
-        self._folder = folder
+        self._folder, self._is_worked = folder, edition == "solutions"
         self._ledger = folder / record.FOLDER / f"given-{edition}.txt"
+        other = self._ledger.with_stem("given-lessons" if self._is_worked else "given-solutions")
+        if other.exists() and not self._ledger.exists():
+            holds = "a learner's copy, so no solutions go there"
+            if not self._is_worked:
+                holds = "the worked edition, which --solutions renews"
+            raise ValueError(f"{folder} holds {holds}. Give this edition a folder of its own.")
         self._ledger.parent.mkdir(parents=True, exist_ok=True)
         self._ledger.touch()
         self._given = set(self._ledger.read_text("ascii", errors="replace").split())
@@ -42,18 +48,23 @@ class CourseFolder:
     def deliver(self, name: Path, content: str | bytes) -> Delivery:
         newest = fingerprint(name, content.encode() if isinstance(content, str) else content)
         delivery = self._plan(name, newest)
+        if delivery.outcome == "left out":
+            return delivery
         if delivery.outcome != "unchanged":
             _write(delivery.path, content)
         # Only now: after an interrupt, the ledger must not claim what the learner never got.
-        if newest not in self._given:
+        entries = {str(newest), _name_digest(name)} if name.suffix == ".ipynb" else {str(newest)}
+        if news := entries - self._given:
             with self._ledger.open("a", encoding="ascii") as ledger:
-                ledger.write(f"\n{newest}")
+                ledger.write("".join(f"\n{entry}" for entry in sorted(news)))
         return delivery
 
     def _plan(self, name: Path, newest: str | None) -> Delivery:
         path = self._folder / name
         if not path.exists():
-            return Delivery(path, "added")
+            # A learner deletes a lesson to start it afresh, and an instructor so as not to set it.
+            was_deleted = _name_digest(name) in self._given
+            return Delivery(path, "left out" if was_deleted and self._is_worked else "added")
         theirs = fingerprint(name, path.read_bytes())
         if theirs == newest:
             return Delivery(path, "unchanged")
@@ -95,6 +106,15 @@ def fingerprint(name: Path, content: bytes) -> str | None:
             content = json.dumps(_typed_parts(json.loads(content))).encode()
         except (ValueError, LookupError, TypeError, AttributeError):
             return None
+    return _digest(name, content)
+
+
+def _name_digest(notebook: Path) -> str:
+    """In the ledger, it says that the folder was given some version of this notebook."""
+    return _digest(notebook, b"")
+
+
+def _digest(name: Path, content: bytes) -> str:
     return hashlib.sha256(name.as_posix().encode() + content).hexdigest()[:20]
 
 

@@ -16,8 +16,10 @@ from kgtutor.shipped import shipped
 from kgtutor.teaching import record
 from kgtutor.teaching.outline import exercise_items, question_addresses
 
-# After so many wrong answers, a learner counts as stuck.
+# After so many different wrong answers, a learner counts as stuck.
 _STUCK_AFTER = 3
+# The ending of a fresh version beside an edited lesson. It takes that lesson's row.
+_NEW_VERSION = re.compile(r"\.new\d*$")
 
 
 @dataclass(frozen=True)
@@ -34,23 +36,23 @@ class Lesson:
 
 
 def lessons_in(folder: Path) -> list[Lesson]:
-    """The course's lessons, and any others in `folder` that have checks or questions."""
-    of_the_course = sorted(shipped("notebooks").glob("*.ipynb"))
-    names = {path.name for path in of_the_course}
-    others = [path for path in folder.glob("*.ipynb") if path.name not in names and path.is_file()]
+    """The course's lessons, and any others with checks or questions, that `folder` holds."""
+    of_the_course = {path.name: path for path in sorted(shipped("notebooks").glob("*.ipynb"))}
+    held = {path.name: path for path in folder.glob("*.ipynb") if path.is_file()}
+    others = [path for name, path in held.items() if name not in of_the_course]
     others.sort(key=lambda path: path.stem)  # So that "extra" comes before "extra-Copy1".
-    lessons: list[Lesson] = []
+    lessons: dict[str, Lesson] = {}
     seen: set[str] = set()
-    for path in of_the_course + others:
+    for path in [path for name, path in of_the_course.items() if name in held or not held] + others:
         # It may be any file at all.
         with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
             notebook = json.loads(path.read_bytes())
             lesson = Lesson(path.name, exercise_items(notebook), question_addresses(notebook))
             # A notebook with nothing new is a copy, or a learner's own.
             if new_items := {*lesson.exercises, *lesson.questions} - seen:
-                lessons.append(lesson)
+                lessons[_NEW_VERSION.sub("", path.stem)] = lesson
                 seen |= new_items
-    return lessons
+    return list(lessons.values())
 
 
 class Status:
@@ -62,7 +64,8 @@ class Status:
         self.events, self.unread = record.read(folder)
         checks = [event for event in self.events if event.kind == "check"]
         self.solved = {event.item for event in checks if event.right}
-        self.failures = Counter(event.item for event in checks if event.item not in self.solved)
+        tries = dict.fromkeys((event.item, event.attempt or event.time) for event in checks)
+        self.failures = Counter(item for item, _ in tries if item not in self.solved)
         # A learner's first guess at each question.
         self.guesses = {e.item: e for e in reversed(self.events) if e.kind == "guess"}
 

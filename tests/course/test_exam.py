@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -174,3 +175,30 @@ def test_a_private_exam_is_marked_by_nbgrader_and_holds_no_answer(tmp_path, monk
         assert [(row["score"], row["max_score"]) for row in csv.DictReader(file)] == [
             ("3.0", "6.0")
         ]
+
+
+def test_a_pass_stays_a_pass_after_the_walk_through(flawed, capsys):
+    sit, paper = flawed
+    sitting, review = sit(), [paper.honest, paper.survives]
+    sitting.check(review)
+    sitting.solution()
+    capsys.readouterr()
+    assert said(capsys, sitting.check, review).startswith("✓ Correct")
+    assert said(capsys, sit().check, review).startswith("✓ Correct")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="reads POSIX permissions")
+def test_the_answers_are_private_and_stay_with_their_seed(tmp_path, capsys):
+    tmp_path.chmod(0o755)
+    (tmp_path / "exam-seed.txt").write_text("a fixed seed")
+    command, key = ["exam", str(tmp_path), "kim"], tmp_path / "keys" / "kim.txt"
+    assert main(command) == 0
+    folders = tmp_path, key.parent, tmp_path / "source" / "exam-kim"
+    assert [folder.stat().st_mode & 0o777 for folder in folders] == [0o750, 0o700, 0o700]
+    answers = key.read_text("utf-8")
+    key.unlink()
+    assert (main(command), key.read_text("utf-8")) == (0, answers)
+    (tmp_path / "exam-seed.txt").unlink()
+    assert main([*command, "lee"]) == 1
+    assert "exam-seed.txt is missing" in capsys.readouterr().err

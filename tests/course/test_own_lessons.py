@@ -58,7 +58,7 @@ def test_the_recipe_gives_a_lesson_that_checks_asks_and_shows_in_status(own, tmp
     notebook = read(copy / "extra.ipynb")
     notebook.cells[2].source = "middle_rank = 3"
     notebook.cells[4].source = "def median_rank(ranks):\n    return sum(ranks) / len(ranks)"
-    notebook.cells += [v4.new_code_cell(source) for source in (notebook.cells[5].source,) * 2]
+    notebook.cells += [v4.new_code_cell(f"ex.median_rank.check({f})") for f in ("min", "max")]
     notebook.cells.append(v4.new_code_cell(CLICK))
     assert "That is the mean." in run(notebook, copy)
     assert "goes from 50 to 5,000" in notebook.cells[1].outputs[0].data["text/plain"]
@@ -127,6 +127,7 @@ def test_a_solution_is_filled_in_whole(own, tmp_path, solution):
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
+        ("extra.ipynb", "rank(ranks)", "rank(r)", "takes (r), but its solution takes (ranks)"),
         ("extra.ipynb", " as ex", "", "extra.ipynb has checks, but no line such as"),
         ("extra.ipynb", "import median_checks", "import absent", "cannot import absent"),
         ("extra.ipynb", "ex.middle_rank", "ex.middle", "median_checks has no exercise 'middle'"),
@@ -170,7 +171,9 @@ def test_status_lists_a_lesson_that_borrows_a_question_but_not_its_copies(own):
         shutil.copy(own / "extra.ipynb", own / name)
     shutil.copy(LESSONS[7], own / "07_mine.ipynb")
     (own / "median_checks.py").write_text("raise SystemExit('status must run no code')")
-    (lesson,) = lessons_in(own)[len(LESSONS) :]
+    shutil.copy(LESSONS[7], own)
+    ties, lesson = lessons_in(own)
+    assert ties.file == LESSONS[7].name
     assert (lesson.file, lesson.questions) == ("extra.ipynb", ["lesson07/recall"])
 
 
@@ -180,3 +183,15 @@ def test_the_worked_edition_needs_no_jupyter_and_is_the_same_each_time(own, monk
         monkeypatch.setenv("PYTHONHASHSEED", seed)
         printed = subprocess.check_output(command, cwd=own.parent, text=True)
     assert printed == "w is up to date.\n"
+
+
+def test_a_revised_lesson_takes_the_row_of_the_edited_one(own):
+    shutil.copy(own / "extra.ipynb", own / "extra.new.ipynb")
+    replace(own / "extra.new.ipynb", "ex.middle_rank.check", "ex.last_rank.check")
+    assert [lesson.file for lesson in lessons_in(own)] == ["extra.new.ipynb"]
+
+
+def test_an_array_is_filled_in_as_plain_python(own, tmp_path):
+    replace(own / "median_checks.py", "    3,", "    np.array([1, 3]),")
+    copy_course(tmp_path / "worked", solutions=True, add=own)
+    assert "middle_rank = [1, 3]" in read(tmp_path / "worked/extra.ipynb").cells[2].source

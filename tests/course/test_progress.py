@@ -133,8 +133,8 @@ def test_a_faulty_file_of_questions_is_named(tmp_path, text, message):
 
 def test_a_class_shows_who_is_stuck_and_which_predictions_went_wrong(course, monkeypatch, capsys):
     Card(PREDICTION).buttons["About 0.01"].click()
-    for _ in range(3):
-        ex.compute_rank.check(lambda scores, answer, ties: 1)
+    for rank in (7, 7, 8, 9, 9):  # Running a cell again is no further try.
+        ex.compute_rank.check(lambda scores, answer, ties, rank=rank: rank)
     other, absent = course.with_name("bo"), course.with_name("cy")
     (other / record.FOLDER).mkdir(parents=True)
     absent.mkdir()

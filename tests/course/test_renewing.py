@@ -90,8 +90,23 @@ def test_editing_the_newest_version_brings_no_neighbour(tmp_path):
 
 def test_solutions_never_replace_a_learners_lessons(tmp_path, fresh):
     copy_course(tmp_path)
-    copy_course(tmp_path, solutions=True)
-    assert fresh.items() <= contents(tmp_path).items()
+    with pytest.raises(ValueError, match="a learner's copy"):
+        copy_course(tmp_path, solutions=True)
+    assert contents(tmp_path) == fresh
+
+
+def test_a_lesson_deleted_from_the_worked_edition_stays_out_of_later_versions(tmp_path):
+    def deliver(edition, name, text):
+        notebook = nbformat.writes(nbformat.v4.new_notebook(cells=[nbformat.v4.new_raw_cell(text)]))
+        folder = renewing.CourseFolder(tmp_path / edition, edition)
+        return folder.deliver(Path(name), notebook).outcome
+
+    for edition, outcome in (("solutions", "left out"), ("lessons", "added")):
+        deliver(edition, "a.ipynb", "one")
+        (tmp_path / edition / "a.ipynb").unlink()
+        assert deliver(edition, "a.ipynb", "two") == outcome
+        assert (tmp_path / edition / "a.ipynb").exists() == (outcome == "added")
+        assert deliver(edition, "b.ipynb", "two") == "added"
 
 
 def test_later_versions_renew_a_neighbour_until_it_is_edited_too(tmp_path):

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import stat
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from kgtutor.teaching.exam.papers import TOLERANCE, Paper, exam_papers
 from kgtutor.teaching.exam.sitting import as_markdown, walk_through
 
 _SEED_FILE = "exam-seed.txt"
+_PRIVATE = 0o700
 
 
 def write_handouts(folder: Path, students: Sequence[str]) -> list[Path]:
@@ -25,22 +27,41 @@ def write_handouts(folder: Path, students: Sequence[str]) -> list[Path]:
     """
     if odd := [name for name in students if not re.fullmatch(r"\w[\w.-]*", name)]:
         raise ValueError(f"{odd[0]!r} cannot name a student: use letters, digits, _, . and -.")
-    (folder / "keys").mkdir(parents=True, exist_ok=True)
-    if not (folder / _SEED_FILE).exists():
-        write_text(folder / _SEED_FILE, secrets.token_hex(16))
-        (folder / _SEED_FILE).chmod(0o600)
-    if not (seed := (folder / _SEED_FILE).read_text("utf-8").strip()):
-        raise ValueError(f"{folder / _SEED_FILE} is empty, so anyone could make these papers.")
-    homes = {name: folder / "source" / f"exam-{name}" for name in students}
-    new = {name: home for name, home in homes.items() if not (home / "exam.ipynb").exists()}
-    with progress_bar("Writing exams", len(new), "student") as bar:
-        for student, home in new.items():
-            papers = exam_papers(f"{seed} {student}")
-            key = (f"Paper {n}\n{walk_through(paper)}\n" for n, paper in enumerate(papers, 1))
-            write_text(folder / "keys" / f"{student}.txt", "\n".join(key))
-            _write_assignment(home, papers)
+    keys = folder / "keys"
+    keys.mkdir(_PRIVATE, parents=True, exist_ok=True)
+    # nbgrader's gradebook and marked copies will hold the answers too.
+    if (mode := stat.S_IMODE(folder.stat().st_mode)) & stat.S_IRWXO:
+        folder.chmod(mode & ~stat.S_IRWXO)
+    seed, written = _seed_in(folder), []
+    with progress_bar("Writing exams", len(students), "student") as bar:
+        for student in students:
+            home, key = folder / "source" / f"exam-{student}", keys / f"{student}.txt"
+            is_new = not (home / "exam.ipynb").exists()
+            if is_new or not key.exists():
+                papers = exam_papers(f"{seed} {student}")
+                parts = (f"Paper {n}\n{walk_through(paper)}\n" for n, paper in enumerate(papers, 1))
+                write_text(key, "\n".join(parts))
+            if is_new:
+                home.mkdir(_PRIVATE, parents=True, exist_ok=True)
+                _write_assignment(home, papers)
+                written.append(home)
             bar.update()
-    return list(new.values())
+    return written
+
+
+def _seed_in(folder: Path) -> str:
+    path = folder / _SEED_FILE
+    if not path.exists():
+        if earlier := [*folder.glob("source/exam-*/paper_1"), *folder.glob("keys/*.txt")]:
+            raise ValueError(
+                f"{path} is missing, but {earlier[0]} was made from it. Put it back, or use a new "
+                "folder: another seed gives other papers."
+            )
+        write_text(path, secrets.token_hex(16))
+        path.chmod(0o600)
+    if not (seed := path.read_text("utf-8").strip()):
+        raise ValueError(f"{path} is empty, so anyone could make these papers.")
+    return seed
 
 
 def _write_assignment(home: Path, papers: Sequence[Paper]) -> None:

@@ -57,6 +57,7 @@ class Sitting:
         earlier = [e for e in record.read(record.own_course())[0] if e.item == self._item]
         own = [event for event in earlier if event.choice == self._exam]
         self._is_handed_in = bool(own)
+        self._has_passed = any(event.kind == "check" and event.right for event in own)
         self._is_lost = any(event.kind in ("verdict", "solution") for event in own)
 
     def check(self, review: Any) -> None:
@@ -73,7 +74,9 @@ class Sitting:
             return
         self._is_handed_in = True
         is_right, message = self._marked(*review)
-        record.note("check", self._item, is_right and not self._is_lost, self._exam)
+        passes = is_right and (self._has_passed or not self._is_lost)
+        self._has_passed = self._has_passed or passes
+        record.note("check", self._item, passes, self._exam, f"{self._exam} {review}")
         _say(message)
 
     def _marked(self, figure: float, survives: bool) -> tuple[bool, str]:
@@ -94,7 +97,7 @@ class Sitting:
                 "✗ Your figure is right, but your verdict is not, and a verdict counts only once. "
                 f"To try again, sit an exam under another name.\n{walk}"
             )
-        if self._is_lost:
+        if self._is_lost and not self._has_passed:
             return (
                 True,
                 "That is right, but you had been told. To pass, sit an exam under another name.",

@@ -8,7 +8,7 @@ from kgtutor.teaching.exercise import Exercise, question
 class _Example(Exercise):
     """The lesson itself answers this one, so it must leave no mark in the learner's record."""
 
-    def _note(self, kind: str, right: bool | None = None) -> None:
+    def _note(self, kind: str, right: bool | None = None, answer: str | None = None) -> None:
         pass
 
 
