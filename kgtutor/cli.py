@@ -22,6 +22,13 @@ _ADVICE = re.compile(
     r'\b(columns|header|where|ids|others|time_format|encoding)=(True|False|".*?"|)'
 )
 _YES_OR_NO = argparse.BooleanOptionalAction
+# How to read a table. A report has each twice, since its graph and its ranks can differ in all.
+_READING: dict[str, dict[str, Any]] = {
+    "columns": {"metavar": "NAMES", "help": "such as head,_,relation,tail"},
+    "header": {"action": _YES_OR_NO, "help": "the first row is a header"},
+    "time_format": {"metavar": "FORMAT", "help": "such as %%d/%%m/%%Y"},
+    "encoding": {"metavar": "NAME", "help": "of text that is not UTF-8, such as cp1252"},
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -41,17 +48,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _audit(options: argparse.Namespace) -> None:
-    _print(audit(_dataset(options, "columns", "header")), options)
+    _print(audit(_dataset(options, prefix="")), options)
 
 
 def _report(options: argparse.Namespace) -> None:
     if options.html:
         check_html_target(options.html)
-    data = options.data and _dataset(options, "data_columns", "data_header")
+    data = options.data and _dataset(options, prefix="data_")
+    reading = {name: getattr(options, name) for name in _READING}
     models = {}
     for name, path in zip(names_for(options.ranks), options.ranks, strict=True):
-        with _advice_as_flags():
-            models[name] = read_result(path, data, **_given(options, "columns", "header", "where"))
+        with _advice_as_flags(prefix=""):
+            models[name] = read_result(path, data, where=options.where, **reading)
     result = report(models, data)
     if options.tables:
         result.export_tables(options.tables)
@@ -62,23 +70,18 @@ def _report(options: argparse.Namespace) -> None:
         print(f"Wrote {written}.", file=sys.stderr)
 
 
-def _dataset(options: argparse.Namespace, columns: str, header: str) -> Any:
-    with _advice_as_flags(columns=columns, header=header):
-        return load_dataset(options.data, **_given(options, columns, header, "ids", "others"))
-
-
-def _given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """These options, and those that all readers take, as keyword arguments."""
-    values = {name: getattr(options, name) for name in (*names, "time_format", "encoding")}
-    return {name.removeprefix("data_"): value for name, value in values.items()}
+def _dataset(options: argparse.Namespace, prefix: str) -> Any:
+    reading = {name: getattr(options, prefix + name) for name in _READING}
+    with _advice_as_flags(prefix):
+        return load_dataset(options.data, ids=options.ids, others=options.others, **reading)
 
 
 @contextmanager
-def _advice_as_flags(**renamed: str) -> Iterator[None]:
+def _advice_as_flags(prefix: str) -> Iterator[None]:
     """The readers' errors advise Python arguments. Here, the user needs them as flags."""
 
     def as_flag(found: re.Match[str]) -> str:
-        flag = renamed.get(found[1], found[1]).replace("_", "-")
+        flag = (prefix + found[1] if found[1] in _READING else found[1]).replace("_", "-")
         if found[2] in ("True", "False"):
             return f"--{flag}" if found[2] == "True" else f"--no-{flag}"
         return f"--{flag} {found[2]}"
@@ -110,20 +113,19 @@ def _parser() -> argparse.ArgumentParser:
         "ranks", metavar="RANKS", nargs="+", help="a file of ranks or predictions per model"
     )
     reporting.add_argument("--data", metavar="DATASET", help=_DATASET_HELP)
-    reporting.add_argument("--data-columns", metavar="NAMES", help="as --columns, for DATASET")
-    reporting.add_argument("--data-header", action=_YES_OR_NO, help="as --header, for DATASET")
     reporting.add_argument("--where", metavar="COLUMN=VALUE", help="read only such rows of ranks")
     reporting.add_argument("--html", metavar="FILE", type=Path, help="write the full report here")
     reporting.add_argument("--lessons", metavar="URL", help="where the page finds the notebooks")
     reporting.add_argument("--tables", metavar="DIR", help="export as Markdown, LaTeX and CSV")
     reporting.set_defaults(run=_report)
 
+    for name, settings in _READING.items():
+        flag = name.replace("_", "-")
+        auditing.add_argument(f"--{flag}", **settings)
+        reporting.add_argument(f"--{flag}", **settings)
+        reporting.add_argument(f"--data-{flag}", **settings).help = "the same, for DATASET"
     for command in (auditing, reporting):
-        command.add_argument("--columns", metavar="NAMES", help="such as head,_,relation,tail")
-        command.add_argument("--header", action=_YES_OR_NO, help="the first row is a header")
         command.add_argument("--ids", action=_YES_OR_NO, help="whole numbers in facts are ids")
         command.add_argument("--others", choices=["train", "ignore"], help="further files of facts")
-        command.add_argument("--time-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
-        command.add_argument("--encoding", help="of text files that are not UTF-8, such as cp1252")
         command.add_argument("--json", action="store_true", help="print JSON in place of text")
     return parser

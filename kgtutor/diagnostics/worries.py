@@ -23,6 +23,7 @@ _GRAVE, _UNKNOWN, _SLIGHT = 1.0, 0.1, 0.02
 _METRICS, _TIES = "06_reading_metrics_together", "07_ties"
 _PROTOCOL, _LEAKAGE = "08_filtering_and_candidates", "09_data_leakage"
 _LUCK, _BUCKETS = "11_small_test_sets", "12_bucketed_evaluation"
+_LISTS = "16_language_models"
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Worry:
 def find_worries(figures: Figures) -> list[Worry]:
     checks = (
         _about_coverage,
+        _about_unanswered,
         _about_leaks,
         _about_protocol,
         _about_ties,
@@ -75,6 +77,20 @@ def _about_coverage(figures: Figures) -> Iterator[Worry]:
     if figures.coverage and figures.baseline is None:
         text = "There is no baseline, because the ranks do not say which queries they answer."
         yield Worry(text, _METRICS, _UNKNOWN)
+
+
+def _about_unanswered(figures: Figures) -> Iterator[Worry]:
+    for name, model in figures.models.items():
+        if model.ranks.guesses is None:
+            continue
+        total, answered = len(model.ranks), int(np.count_nonzero(model.ranks.guesses[:, 0]))
+        if total - answered > _NOTABLE * total:
+            yield Worry(
+                f"{name} has no guesses for {total - answered:,} of {total:,} queries, which count "
+                "0. Check that the predictions are for this split, and for both sides.",
+                _LISTS,
+                (total - answered) / max(answered, 1),
+            )
 
 
 def _about_leaks(figures: Figures) -> Iterator[Worry]:
@@ -112,7 +128,7 @@ def _about_protocol(figures: Figures) -> Iterator[Worry]:
         yield Worry(
             f"The lists of {_listed(short)} stop at {figures.depth}. So that all models compare, "
             f"every MRR in this report is MRR@{figures.depth}, and MR is left out.",
-            "16_language_models",
+            _LISTS,
             _UNKNOWN,
         )
     if figures.refusal:

@@ -29,7 +29,8 @@ MAX_WORKBOOK_BYTES = 1_000_000_000
 # What messages call a table that is not in a file.
 FRAME, LIST = "the DataFrame", "the list"
 
-_NOT_TABLES = (*ARCHIVE_SUFFIXES, ".xls", ".ods", ".parquet", ".pkl", ".pickle", ".pt", ".npy")
+_BINARY = (".xls", ".ods", ".parquet", ".pkl", ".pickle", ".pt", ".npy")
+_NOT_TABLES = (*ARCHIVE_SUFFIXES, *_BINARY, ".json", ".jsonl", ".xml", ".rdf", ".owl")
 
 
 @dataclass(frozen=True, eq=False)

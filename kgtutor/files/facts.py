@@ -23,8 +23,8 @@ SPLIT_WORDS = {
     **dict.fromkeys(["test", "testing"], "test"),
 }
 _TRUTH_WORDS = {
-    **dict.fromkeys(["1", "+1", "1.0", "true", "yes", "positive"], True),
-    **dict.fromkeys(["0", "-1", "0.0", "-1.0", "false", "no", "negative"], False),
+    **dict.fromkeys(["1", "+1", "1.0", "true", "yes", "positive", "pos"], True),
+    **dict.fromkeys(["0", "-1", "0.0", "-1.0", "false", "no", "negative", "neg"], False),
 }
 _HEADINGS = {
     "head": "(head|subj|subject|source|src)(label|name|entity|id)?",
@@ -86,14 +86,14 @@ def read_facts(
     sheets = [_read(source, reading) for source in sources]
     unnamed = [sheet for sheet in sheets if len(sheet) and "head" not in sheet]
     for sheet in unnamed:
-        if len(sheet.roles) < len(TRIPLE):
-            raise sheet.error(0, f"{sheet.row(0)!r:.200} is no fact, which has three fields.")
+        _check_width(sheet)
+        _check_row_numbers(sheet)
 
     # Without a header, the relation is in the middle, unless the known relations are elsewhere.
     texts = [_texts_at(place, unnamed) for place in range(3)]
     known_places = [place for place in range(3) if texts[place] <= set(relations)]
     place = known_places[0] if len(known_places) == 1 else 1
-    sheets = [_with_relation_at(sheet, place) if sheet in unnamed else sheet for sheet in sheets]
+    sheets = [with_relation_at(sheet, place) if sheet in unnamed else sheet for sheet in sheets]
 
     filled = [sheet for sheet in sheets if len(sheet)]
     for sheet in filled:
@@ -102,7 +102,7 @@ def read_facts(
     # Tuples and arrays are head, relation, tail and time by definition; a file does not say so.
     if unnamed and place not in known_places and unnamed[0].cells.name != LIST:
         _check_order(unnamed[0], texts)
-    return [_true_facts(_with_extras_settled(sheet)) if len(sheet) else sheet for sheet in sheets]
+    return [settled_facts(sheet) for sheet in sheets]
 
 
 def _texts_at(place: int, sheets: list[Sheet]) -> set[str]:
@@ -117,10 +117,28 @@ def _read(source: Any, reading: Reading) -> Sheet:
     return sheet_of(read_cells(source, FACTS, reading).tidied(), FACTS, reading)
 
 
-def _with_relation_at(sheet: Sheet, place: int) -> Sheet:
+def with_relation_at(sheet: Sheet, place: int) -> Sheet:
+    _check_width(sheet)
     roles: Roles = ["head", "tail"]
     roles.insert(place, "relation")
     return replace(sheet, roles=roles + sheet.roles[3:])
+
+
+def _check_width(sheet: Sheet) -> None:
+    if len(sheet.roles) < len(TRIPLE):
+        raise sheet.error(0, f"{sheet.row(0)!r:.200} is no fact, which has three fields.")
+
+
+def _check_row_numbers(sheet: Sheet) -> None:
+    """pandas writes its index before the facts, even where it writes no header."""
+    if len(sheet.roles) == len(TRIPLE) or sheet.cells.name == LIST or are_dates(sheet.texts(3)):
+        return
+    firsts = sheet.texts(0)
+    if len(firsts) == len(sheet) > 3 and are_whole_numbers(firsts):
+        numbered = _likely_roles(replace(sheet, roles=["_", *TRIPLE, *sheet.roles[4:]]))
+        usual = _likely_roles(with_relation_at(sheet, 1))
+        found = "there is no header, and column 1 looks like row numbers"
+        raise sheet.question(found, {"If it is": numbered, "If it holds the heads": usual})
 
 
 def _check_first_row(sheet: Sheet, sheets: list[Sheet]) -> None:
@@ -156,8 +174,8 @@ def _check_order(sheet: Sheet, texts: list[set[str]]) -> None:
 
     best = max([1, 2, 0], key=fit)  # The usual place comes first, and so wins a draw.
     if best != 1:
-        likelier = _likely_roles(_with_relation_at(sheet, best))
-        usual = _likely_roles(_with_relation_at(sheet, 1))
+        likelier = _likely_roles(with_relation_at(sheet, best))
+        usual = _likely_roles(with_relation_at(sheet, 1))
         raise sheet.question(
             f"there is no header, and in rows such as {sheet.row(0)!r:.200} column {best + 1} "
             "looks more like the relation than column 2",
@@ -204,7 +222,11 @@ def _with_extras_settled(sheet: Sheet) -> Sheet:
     raise sheet.question(", and ".join(found), readings)
 
 
-def _true_facts(sheet: Sheet) -> Sheet:
+def settled_facts(sheet: Sheet) -> Sheet:
+    """The true facts, once no further column leaves a doubt."""
+    if len(sheet) == 0:
+        return sheet
+    sheet = _with_extras_settled(sheet)
     if "truth" not in sheet:
         return sheet
     return replace(sheet, rows=sheet.rows[sheet.choices("truth", _TRUTH_WORDS).astype(bool)])

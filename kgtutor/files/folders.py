@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from kgtutor.files.cells import read_cells, top_rows
+from kgtutor.files.cells import Cells, read_cells, top_rows
 from kgtutor.files.columns import Layout, Reading
-from kgtutor.files.facts import FACTS, SPLIT_WORDS, TRIPLE
+from kgtutor.files.facts import FACTS, SPLIT_WORDS, TRIPLE, settled_facts, with_relation_at
 from kgtutor.files.sheet import Sheet, sheet_of
 from kgtutor.files.sources import File
 
 _TABLE_SUFFIXES = ("", ".txt", ".tsv", ".csv", ".tab", ".xlsx", ".nt", ".ttl", ".dict", ".del")
-_NO_DATA = re.compile(r"\.|readme|licen[cs]e")
+_NO_DATA = re.compile(r"\.|readme|licen[cs]e|.*\.(py|sh|ipynb|md|log|json|ya?ml)$")
 # As OpenKE, DGL-KE and LibKGE call them. Only the first has the label before the id.
 _MAP_NAMES = {
     "entity": r"entity2id|entities\.dict|entity_ids",
@@ -41,9 +41,10 @@ class Folder:
         return found[0] if found else None
 
     def take_split(self, split: str) -> File | None:
-        words = "|".join(word for word, meaning in SPLIT_WORDS.items() if meaning == split)
-        file = self.take(words) or self.take(rf"(.*[-_. ])?({words})([-_. ](set|triples|facts))?")
-        unread = [f.name for f in self._all if re.match(rf"({words})\.", str(f.plain_name))]
+        words = _words_for(split)
+        longer = rf"(.*[-_. ])?({words})([-_. ](set|triples|facts))?"
+        file = self.take(words) or self.take(longer)
+        unread = [f.name for f in self._all if re.fullmatch(rf"{longer}\.\w+", str(f.plain_name))]
         if file is None and unread:
             raise ValueError(f"{unread[0]} is not read as a table: save it as TSV, CSV or .xlsx.")
         return file
@@ -65,9 +66,16 @@ class Folder:
             sheet.refuse(sheet[role].duplicated(), f"an earlier row has the same {role}")
         return dict(zip(sheet["label"].tolist(), map(int, sheet["id"].tolist()), strict=True))
 
-    def take_openke_facts(self) -> dict[str, Sheet]:
-        files = {split: self.take(f"{split}2id") for split in ("train", "valid", "test")}
-        return {s: self._counted_sheet(f, "head,tail,relation") for s, f in files.items() if f}
+    def take_openke_facts(self, reading: Reading) -> dict[str, Sheet]:
+        sheets = {}
+        for split in ("train", "valid", "test"):
+            if file := self.take(f"({_words_for(split)})2id"):
+                cells, count = _below_count(file, FACTS, reading)
+                sheet = _with_count(count, sheet_of(cells.tidied(), FACTS, reading))
+                if len(sheet) and "head" not in sheet:
+                    sheet = with_relation_at(sheet, 2)
+                sheets[split] = settled_facts(sheet)
+        return sheets
 
     def take_types(self) -> dict[str, str] | None:
         if (file := self.take("types")) is None:
@@ -100,15 +108,27 @@ class Folder:
         return found
 
     def _counted_sheet(self, file: File, roles: str, exact: bool = False) -> Sheet:
-        """A table with fixed columns, which may start with its number of rows."""
+        """A table with fixed columns."""
         reading = Reading(roles, encoding=self._encoding)
         layout = Layout(reading.in_order, [reading.in_order])
-        cells = read_cells(file, layout, reading)
-        count = None
-        match top_rows(cells.grid, 1):
-            case [[only_cell]] if only_cell.isdecimal():
-                cells, count = replace(cells, grid=cells.grid[1:]), int(only_cell)
-        sheet = sheet_of(cells if exact else cells.tidied(), layout, reading)
-        if count not in (None, len(sheet)):
-            raise ValueError(f"{file.name}: the count is {count}, but {len(sheet)} rows follow.")
-        return sheet
+        cells, count = _below_count(file, layout, reading)
+        return _with_count(count, sheet_of(cells if exact else cells.tidied(), layout, reading))
+
+
+def _below_count(file: File, layout: Layout, reading: Reading) -> tuple[Cells, int | None]:
+    """A file's cells, and the number of rows that it starts with, if it does."""
+    cells = read_cells(file, layout, reading)
+    match top_rows(cells.grid, 1):
+        case [[only_cell]] if only_cell.isdecimal():
+            return replace(cells, grid=cells.grid[1:]), int(only_cell)
+    return cells, None
+
+
+def _with_count(count: int | None, sheet: Sheet) -> Sheet:
+    if count not in (None, len(sheet)):
+        raise ValueError(f"{sheet.cells.name}: the count is {count}, but {len(sheet)} rows follow.")
+    return sheet
+
+
+def _words_for(split: str) -> str:
+    return "|".join(word for word, meaning in SPLIT_WORDS.items() if meaning == split)

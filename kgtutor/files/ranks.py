@@ -29,7 +29,9 @@ _HEADINGS = {
     "candidates": "(n|num)?candidates",
 }
 _NUMBER = re.compile(r"[-+.\d]|inf", re.IGNORECASE)
-_RESULT_HEADING = re.compile("(model|method|system|run|seed|epoch|fold|dataset|setting)(name|id)?")
+_RESULT_HEADING = re.compile(
+    "(model|method|system|run|seed|epoch|step|iteration|checkpoint|fold|dataset|setting)(name|id)?"
+)
 
 
 def _recognise(keys: list[str]) -> Roles:

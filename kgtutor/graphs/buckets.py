@@ -29,10 +29,12 @@ def facts_of(queries: pd.DataFrame | None, data: Dataset) -> np.ndarray:
     is_foreign = (facts[:, :3] < 0).any(axis=1)
     # Published files have the odd stray fact. More than that is another graph, or mangled labels.
     if is_foreign.mean() > 0.5 or is_foreign.sum() > max(2, 0.01 * len(facts)):
+        example = queries[is_foreign].iloc[0]
+        advice = " If those are its ids, write their labels instead: data.labelled(ids) gives them."
         raise ValueError(
             f"These ranks do not seem to be from {data.name}: {is_foreign.sum():,} of "
-            f"{len(facts):,} queries have a label that it lacks, such as "
-            f"{query_text(queries[is_foreign].iloc[0])}."
+            f"{len(facts):,} queries have a label that it lacks, such as {query_text(example)}."
+            + (advice if str(example["relation"]).isdecimal() else "")
         )
     return facts
 

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -216,23 +216,24 @@ def dataset_of(parts: Sequence[tuple[str, Sheet]], name: str, numbering: Numberi
         if "split" in sheet:
             sheet.refuse(sheet.choices("split", SPLIT_WORDS) != split, f"this is no {split} fact")
         facts[split] = np.vstack([facts[split], np.column_stack(own)])
-    return Dataset(
-        entities=np.array(entities, object),
-        relations=np.array(relations, object),
-        **facts,
-        name=name,
-        entity_types=_types_of(entities, numbering.types, name),
-        time_unit=unit,
-    )
+    labels = np.array(entities, object), np.array(relations, object)
+    data = Dataset(*labels, facts["train"], facts["valid"], facts["test"], name, time_unit=unit)
+    if numbering.types is None or len(numbering.types) == 0:
+        return data
+    return replace(data, entity_types=_types_of(data, numbering.types))
 
 
-def _types_of(entities: list[str], given: Mapping[str, str] | None, name: str) -> np.ndarray | None:
-    if given is None or len(given) == 0:
-        return None
+def _types_of(data: Dataset, given: Mapping[str, str]) -> np.ndarray:
+    """Each entity's type. Only an id that no fact uses may lack one."""
+    if not hasattr(given, "items"):
+        raise ValueError("types must be a dict from each entity's label to its type.")
     types = {str(label): kind for label, kind in given.items()}
-    if untyped := [entity for entity in entities if entity not in types]:
-        raise ValueError(f"{name}: {len(untyped):,} entities have no type, first {untyped[0]!r}.")
-    return np.array([types[entity] for entity in entities], object)
+    used = data.entities[np.unique(data.facts[:, [0, 2]])]
+    if untyped := [entity for entity in used if entity not in types]:
+        raise ValueError(
+            f"{data.name}: {len(untyped):,} entities have no type, first {untyped[0]!r}."
+        )
+    return np.array([types.get(entity, "(no type)") for entity in data.entities], object)
 
 
 def _checked_labels(kind: str, given: Any) -> np.ndarray:

@@ -64,7 +64,7 @@ def load_dataset(
 def _from_folder(
     folder: Folder, name: str, reading: Reading, numbering: Numbering, seed: int, others: str | None
 ) -> Dataset:
-    openke = folder.take_openke_facts()
+    openke = folder.take_openke_facts(reading)
     maps = [folder.take_map(kind, exact="train" in openke) for kind in ("entity", "relation")]
     numbering = replace(
         numbering, entity_map=maps[0], relation_map=maps[1], types=folder.take_types()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from kgtutor.files.sheet import Sheet
 
@@ -45,6 +46,12 @@ def _labels_by_id(given: Labels) -> list[str] | None:
     """The labels as a list. An id that a mapping leaves out keeps its place."""
     if given is None:
         return None
+    if isinstance(given, pd.Series) and not given.index.equals(pd.RangeIndex(len(given))):
+        raise ValueError(
+            f"{_FORMS}, and this Series has an index of its own. If that holds the ids, pass "
+            "dict(zip(series, series.index)). If it holds the labels, pass series.to_dict(), and "
+            "if it means nothing, series.tolist()."
+        )
     if not isinstance(given, Mapping):
         if (in_order := np.asarray(given, object)).ndim != 1:
             raise ValueError(f"{_FORMS}, not a {type(given).__name__}.")
@@ -116,11 +123,14 @@ def _are_ids(name: str, numbers: dict[str, int], id_of: dict[str, int]) -> bool:
         if lowest >= 0 and unused <= max(len(numbers), 1000):
             return True
         found = f"{len(numbers):,} whole numbers from {lowest:,} to {highest:,}"
-    elif not numbers.keys() <= id_of.keys():
-        return True
-    elif highest >= len(id_of) or all(id_of[text] == numbers[text] for text in numbers):
-        return False
     else:
+        known = numbers.keys() & id_of.keys()
+        if len(known) <= len(numbers) / 2:
+            return True
+        if all(id_of[text] == numbers[text] for text in known):
+            return len(known) < len(numbers)  # Where both readings apply, they agree.
+        if highest >= len(id_of):
+            return False
         found = "whole numbers that its map has both as labels and as ids"
     raise ValueError(
         f"{name} uses {found}. If they are ids, so that each keeps its place and unused ones "

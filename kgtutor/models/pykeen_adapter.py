@@ -29,6 +29,11 @@ def from_pykeen(
         training, validation, testing = training.training, training.validation, training.testing
     if testing is None:
         raise ValueError("from_pykeen needs the test triples: pass testing=, or a PyKEEN dataset.")
+    if not all(hasattr(part, "num_entities") for part in (model, training, testing)):
+        raise ValueError(
+            "from_pykeen needs a PyKEEN model, such as result.model, and whole triples factories, "
+            "not their mapped_triples."
+        )
     labels = _labels(training)
     for name, factory in (("validation", validation), ("testing", testing)):
         if factory is not None and _labels(factory) != labels:

@@ -55,6 +55,7 @@ def _paired(lists: Any, correct: Any) -> Iterator[tuple[list[Any], Set[Any]]]:
         lists, correct = ([value for _, value in given.items()] for given in (lists, correct))
     for name, given in (("lists", lists), ("correct", correct)):
         _require_order(given, name, "a list with one entry per query")
+    lists, correct = list(lists), list(correct)
     if len(lists) != len(correct) or len(lists) == 0:
         raise ValueError(
             f"lists has {len(lists)} entries and correct has {len(correct)}, "

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from kgtutor.files.cells import read_cells
-from kgtutor.files.columns import Columns, Reading
+from kgtutor.files.columns import Columns, Reading, pairs_in
 from kgtutor.files.predictions import holds_predictions, read_predictions
 from kgtutor.files.ranks import RANKS, plain_ranks
 from kgtutor.files.saved_ranks import is_saved, read_saved
@@ -31,7 +31,7 @@ def read_ranks(
     A table has `rank` (perhaps with `side`), or `head_rank` and `tail_rank`, and may name its
     queries with `head`, `relation`, `tail`, `time` or `query`. `where` picks the rows of one
     result, as in "method=TransE". The other options are as in `read_triples`. A saved file needs
-    none, and ignores them.
+    none of them, and heeds `where` only for the labels of its queries.
     """
     reading = Reading(columns, time_format, encoding, header)
     cells = read_cells(path, RANKS, reading)
@@ -47,7 +47,18 @@ def read_ranks(
             "back. Write ranks with ranks.save(path)."
         )
     counts = found.better, found.tied, found.candidates
-    return Ranks(*counts, found.queries, protocol, found.unseen, found.guesses)
+    ranks = Ranks(*counts, found.queries, protocol, found.unseen, found.guesses)
+    return _picked(ranks, where) if is_saved(cells) else ranks
+
+
+def _picked(ranks: Ranks, where: Any) -> Ranks:
+    for heading, value in pairs_in(where).items():
+        if heading.lower() in ranks.labels:
+            is_picked = (ranks.labels[heading.lower()] == value).to_numpy()
+            if not is_picked.any():
+                raise ValueError(f"where asks for {value!r}, but no query has that {heading}.")
+            ranks = ranks[is_picked]
+    return ranks
 
 
 def read_result(path: Any, data: Dataset | None, **options: Any) -> Ranks:

@@ -110,7 +110,9 @@ class Table(pd.DataFrame):
         if (columns := options.pop("columns", None)) is not None:
             plain = plain[list(columns)].copy()
         if "protocol" in self.attrs:
-            plain.insert(plain.shape[1], "protocol", self.attrs["protocol"], allow_duplicates=True)
+            levels = plain.columns.nlevels
+            heading = "protocol" if levels == 1 else ("protocol", *[""] * (levels - 1))
+            plain[heading] = self.attrs["protocol"]
             if pd.api.types.is_list_like(options.get("header")):
                 options["header"] = [*options["header"], "protocol"]
         return _relabelled(plain.map(_if_text(safe)), safe), options

@@ -71,3 +71,19 @@ def test_advice_comes_as_flags_that_work(tmp_path, capsys, monkeypatch):
         assert main(command) == 1
         command += [flag, re.search(f'{flag} "(.*?)"', capsys.readouterr().err)[1]]
     assert main(command) == 0
+
+
+def test_the_graph_and_the_ranks_each_have_their_own_encoding(tmp_path, capsys):
+    facts = "head,relation,tail,split\nCuba,r,Chile,train\nCuba,r,Perú,test\n"
+    (tmp_path / "g.csv").write_text(facts, "cp1252")
+    lines = [
+        {"head": "Cuba", "relation": "r", "tail": None, "guesses": ["Perú"]},
+        {"head": None, "relation": "r", "tail": "Perú", "guesses": ["Cuba"]},
+    ]
+    text = "\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
+    (tmp_path / "p.jsonl").write_text(text, "utf-8")
+    command = ["report", str(tmp_path / "p.jsonl"), "--data", str(tmp_path / "g.csv"), "--json"]
+    assert main(command) == 1
+    assert '--data-encoding "cp1252"' in capsys.readouterr().err
+    assert main([*command, "--data-encoding", "cp1252"]) == 0
+    assert json.loads(capsys.readouterr().out)["tables"]["metrics"]["rows"][0]["MRR"] == 1

@@ -162,3 +162,11 @@ def test_every_seed_is_held_against_the_graph():
     runs = [kg.Ranks.from_numbers([rank] * 412) for rank in (1, 99_999)]
     with pytest.raises(ValueError, match="from another graph"):
         kg.report({"model": runs}, GEO)
+
+
+def test_unanswered_queries_are_the_first_worry():
+    tails = {}
+    for head, relation, tail in GEO.labelled("test").to_numpy():
+        tails.setdefault((head, relation, None), []).append(tail)
+    report = kg.report(kg.rank_predictions(tails, GEO), GEO)
+    assert "no guesses for 206 of 412 queries" in report.worries[0].text

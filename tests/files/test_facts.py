@@ -188,3 +188,15 @@ def test_rdf_is_decoded_like_any_other_text(tmp_path, saved_as, encoding):
 def test_turtle_prefixes(tmp_path):
     text = "@prefix x: <http://example.org/> .\nx:a x:p x:b, x:c .\n"
     assert [fact[2] for fact in read(tmp_path, text)] == [f"http://example.org/{t}" for t in "bc"]
+
+
+def test_row_numbers_without_a_header_are_asked_about(tmp_path):
+    facts = pd.DataFrame([(f"h{i % 3}", "r", f"t{i}") for i in range(9)]).iloc[::-1]
+    facts.to_csv(tmp_path / "f.csv", header=False)
+    found = following(read_triples, tmp_path / "f.csv", match="row numbers")
+    assert found.to_numpy().tolist() == facts.to_numpy().tolist()
+
+
+def test_pos_and_neg_are_truth_values(tmp_path):
+    path = written(tmp_path, "head,relation,tail,label\na,r,b,pos\na,r,c,neg\n")
+    assert following(read_triples, path)["tail"].tolist() == ["b"]

@@ -252,3 +252,41 @@ def test_further_facts_with_a_new_relation_are_asked_about(tmp_path):
     with pytest.raises(ValueError, match="holds facts too"):
         load_dataset(folder)
     assert len(load_dataset(folder, others="train").train) == 3
+
+
+OPENKE_MAPS = {"entity2id.txt": "3\nx\t0\ny\t1\nz\t2\n", "relation2id.txt": "1\nlikes\t0\n"}
+
+
+def test_openke_files_lose_neither_their_times_nor_a_dev_split(tmp_path):
+    facts = {"train2id.txt": "0 1 0 2001", "dev2id.txt": "1 2 0 2002", "test2id.txt": "0 2 0 2003"}
+    files = OPENKE_MAPS | {name: f"1\n{fact}\n" for name, fact in facts.items()}
+    data = following(load_dataset, folder_of(tmp_path, files), match="time stamps")
+    assert data.facts.tolist() == [[0, 0, 1, 2001], [1, 0, 2, 2002], [0, 0, 2, 2003]]
+
+
+@pytest.mark.parametrize("name", ["geo_valid.parquet", "valid_triples.jsonl", "val_triples.dat"])
+def test_a_split_in_an_unread_form_is_named(tmp_path, name):
+    files = {"train.txt": SPLITS["train.txt"], "test.txt": SPLITS["test.txt"], "run_val.py": ""}
+    assert len(load_dataset(folder_of(tmp_path, files)).valid) == 0
+    with pytest.raises(ValueError, match=f"{name} is not read"):
+        load_dataset(folder_of(tmp_path, {name: "x"}))
+
+
+def test_numbers_that_are_mostly_known_labels_are_not_taken_for_ids_in_silence():
+    facts = [("1", "r", "2"), ("0", "r", "2")]
+    advice = asked(Dataset.from_triples, facts, entities=["1", "2", "3"])
+    assert advice == [{"ids": True}, {"ids": False}]
+
+
+def test_a_series_with_an_index_of_its_own_is_asked_about():
+    names = pd.Series({2: "Peru", 0: "Chile", 1: "Cuba"})
+    with pytest.raises(ValueError, match="index of its own"):
+        Dataset.from_triples([(2, 0, 0)], entities=names)
+    for given in (dict(zip(names, names.index, strict=True)), names.sort_index()):
+        data = Dataset.from_triples([(2, 0, 0)], entities=given)
+        assert data.labelled("train").to_numpy().tolist() == [["Peru", "0", "Chile"]]
+
+
+def test_an_unused_id_needs_no_type():
+    options = {"entities": {"a": 1, "b": 2}, "types": {"a": "land", "b": "city"}}
+    assert Dataset.from_triples([("a", "r", "b")], **options).entity_types[2] == "city"

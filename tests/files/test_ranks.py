@@ -156,3 +156,17 @@ def test_a_column_added_to_saved_ranks_changes_nothing(tmp_path, sampled, labell
 def test_version_1_keeps_labels_of_any_name_but_not_a_column_added_later(tmp_path):
     text = "# kgtutor ranks version: 1\n# rows: 1\ntopic,rank,unseen,note\nx,3,unknown,check\n"
     assert read_ranks(written(tmp_path, text)).queries.to_dict("list") == {"topic": ["x"]}
+
+
+def test_where_picks_rows_of_saved_ranks_too(tmp_path):
+    queries = pd.DataFrame({"side": ["tail", "head"]})
+    kg.Ranks.from_numbers([1, 9], queries).save(tmp_path / "f.csv")
+    assert read_ranks(tmp_path / "f.csv", where="Side=head").values().tolist() == [9]
+    with pytest.raises(ValueError, match="no query has that side"):
+        read_ranks(tmp_path / "f.csv", where="side=left")
+
+
+@pytest.mark.parametrize("heading", ["checkpoint", "step"])
+def test_checkpoints_are_not_pooled(heading):
+    table = pd.DataFrame({heading: [100, 100, 200, 200], "rank": [10, 10, 1, 1]})
+    assert following(read_ranks, table, choice=1).values().tolist() == [1, 1]
