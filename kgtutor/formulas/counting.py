@@ -1,7 +1,8 @@
 """The heart of every rank: how many scores lie above a target, and how many equal it.
 
-A target is an answer's score. `count_in_rows` counts as lesson 07 does, and the other `count_`
-functions give the same counts faster where a row has several targets, or only some of it matters.
+A target is an answer's score. `count_in_rows` counts as lesson 07 does, except that the answer
+still ties with itself. The other `count_` functions give the same counts faster, where a row has
+several targets or only a part of it matters.
 Each returns three rows, with a column per target: above, equal and total.
 Scores are only ever compared, never cast or subtracted, so a tie is an exact tie.
 """

@@ -162,10 +162,11 @@ def _mean_over_span(metric: str, first: np.ndarray, last: np.ndarray) -> np.ndar
         return (first + last) / 2
     depth, is_reciprocal = depth_of(name), name.startswith("MRR")
 
-    # For a span of one rank, these are the lessons' formulas. Plain MRR has an infinite depth.
+    # For a span of one rank, these are the lessons' formulas. The depth is the n of Hits@n, and
+    # infinite for plain MRR.
     values = np.where(first <= depth, 1 / first if is_reciprocal else 1.0, 0.0)
 
-    # For a wider span, the same are averaged over its places.
+    # For a wider span, the same are averaged over its places, as in lesson 07.
     is_wide = last > first
     start = first[is_wide]
     places = last[is_wide] - start + 1

@@ -63,6 +63,7 @@ def blank_out(facts: np.ndarray, side: Side) -> tuple[Queries, np.ndarray]:
 class KnownAnswers:
     """Looks up which entities answer a query on `side`, according to `facts`.
 
+    It is like a dict from (entity, relation) to a set of answers, for many queries at once.
     With `by_time`, only facts with the query's own time stamp count.
     """
 

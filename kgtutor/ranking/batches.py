@@ -49,15 +49,18 @@ class ScoredBatch:
         return count_in_shared_rows(self.scores, self.answer_scores, self.facts_per_row)
 
     def count_listed(self, listed: csr_array, query_of_fact: np.ndarray) -> np.ndarray:
-        """Count each answer against the entities that `listed` marks for its query."""
-        queries, entities = listed.nonzero()
+        """Count each answer against the entities that `listed` marks for its query.
+
+        If facts 0 and 2 ask the same query, `query_of_fact` is [0, 1, 0], and `listed` has 2 rows.
+        """
+        query_numbers, entities = listed.nonzero()
         if len(entities) == 0:
             return np.zeros((3, len(self.rows)), np.int64)
         # Each query has its own row of scores, except that with `ignores_entity` several share one.
         row_of_query = np.empty(listed.shape[0], np.int64)
         row_of_query[query_of_fact] = self.rows
-        listed_scores = self.scores[row_of_query[queries], entities]
-        return count_in_groups(listed_scores, queries, self.answer_scores, query_of_fact)
+        listed_scores = self.scores[row_of_query[query_numbers], entities]
+        return count_in_groups(listed_scores, query_numbers, self.answer_scores, query_of_fact)
 
     def first_fact_with_nan(self) -> int:
         is_nan = self.scores != self.scores  # Unlike np.isnan, this takes a sparse matrix too.

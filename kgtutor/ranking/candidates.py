@@ -61,7 +61,7 @@ def true_answers(data: Dataset, facts: np.ndarray, side: Side, protocol: Protoco
     elif protocol.filter == "train":
         known = [data.train]
     else:
-        known = [data.train, data.valid, data.test, facts]
+        known = [data.train, data.valid, data.test, facts]  # Given facts may be in no split.
     if protocol.negatives:  # No answer in the evaluated split is ever drawn as a negative.
         known.append(facts if protocol.split == "custom" else data.split(str(protocol.split)))
 
@@ -69,9 +69,12 @@ def true_answers(data: Dataset, facts: np.ndarray, side: Side, protocol: Protoco
     given = 0 if side == "tail" else 2
     is_asked_about = np.zeros(len(data.entities), dtype=bool)
     is_asked_about[facts[:, given]] = True
-    relevant = np.concatenate([part[is_asked_about[part[:, given]]] for part in known])
+    relevant = []
+    for part in known:
+        is_relevant = is_asked_about[part[:, given]]
+        relevant.append(part[is_relevant])
     by_time = data.has_time and protocol.filter != "static"
-    return KnownAnswers(relevant, side, len(data.entities), by_time=by_time)
+    return KnownAnswers(np.concatenate(relevant), side, len(data.entities), by_time=by_time)
 
 
 def filter_knows(data: Dataset, facts: np.ndarray, protocol: Protocol) -> np.ndarray:

@@ -50,6 +50,7 @@ def evaluate(
         every metric, and the result is marked as sampled.
     batch_size: the most queries that the model gets at once.
     """
+    # The protocol is a record of the options, which stays with the ranks.
     facts, protocol = candidates.facts_and_protocol(data, split, filter, sides)
     _check_model(model, data, facts)
     if negatives is not None:
@@ -80,17 +81,19 @@ def _count_rivals(
     """Three rows, with a column per fact: the better rivals, the tied ones, and all of them."""
     queries, answers = blank_out(facts, side)
     true_answers = candidates.true_answers(data, facts, side, protocol)
-    # A fact's own answer is usually among those, and so is taken off with them. Raw, it is not.
+    # Unlike lesson 08's list, these usually include the fact's own answer. Where the filter does
+    # not know that answer, it remains, and `without_itself` takes it off.
     answer_remains = ~candidates.filter_knows(data, facts, protocol)
     # To a model that ignores the entity, all queries of one relation are the same.
     query_ids = queries.relation if getattr(model, "ignores_entity", False) else queries.ids()
 
     counts = np.empty((3, len(facts)), dtype=np.int64)
+    # `batch` holds the positions of some facts, and `rows` each one's row of scores.
     for batch, rows in batches(query_ids, batch_size):
         # 1. Score every entity, and count how each answer does against them all.
         scored = ScoredBatch(model, queries[batch], answers[batch], rows, len(data.entities))
         try:
-            everyone = scored.count_everyone()
+            against_all = scored.count_everyone()
         except NanScoreError:
             raise _nan_error(data, facts[batch][scored.first_fact_with_nan()], side) from None
 
@@ -103,8 +106,8 @@ def _count_rivals(
             sample = candidates.draw_negatives(known, distinct_queries, protocol)
             counts[:, batch] = scored.count_listed(sample, query_of_fact)
         else:
-            true_ones = scored.count_listed(known, query_of_fact)
-            counts[:, batch] = without_itself(everyone - true_ones, answer_remains[batch])
+            against_true = scored.count_listed(known, query_of_fact)
+            counts[:, batch] = without_itself(against_all - against_true, answer_remains[batch])
         del scored  # Frees the scores before the model makes the next batch.
         bar.update(len(batch))
     return counts
