@@ -11,7 +11,9 @@ from kgtutor.files.sheet import Sheet, sheet_of
 from kgtutor.files.sources import File
 
 _TABLE_SUFFIXES = ("", ".txt", ".tsv", ".csv", ".tab", ".xlsx", ".nt", ".ttl", ".dict", ".del")
-_NO_DATA = re.compile(r"\.|readme|licen[cs]e|.*\.(py|sh|ipynb|md|log|json|ya?ml)$")
+_NO_DATA = re.compile(r"\.|readme|licen[cs]e")
+# Files that facts come in, but that are not read.
+_UNREAD = r"(\w+\.)?(parquet|feather|json|jsonl|dat|data|pkl|pickle|xls|ods)"
 # As OpenKE, DGL-KE and LibKGE call them. Only the first has the label before the id.
 _MAP_NAMES = {
     "entity": r"entity2id|entities\.dict|entity_ids",
@@ -44,10 +46,16 @@ class Folder:
         words = _words_for(split)
         longer = rf"(.*[-_. ])?({words})([-_. ](set|triples|facts))?"
         file = self.take(words) or self.take(longer)
-        unread = [f.name for f in self._all if re.fullmatch(rf"{longer}\.\w+", str(f.plain_name))]
-        if file is None and unread:
-            raise ValueError(f"{unread[0]} is not read as a table: save it as TSV, CSV or .xlsx.")
+        if file is None:
+            self._refuse_unread(rf"({words})\..*|{longer}\.{_UNREAD}")
         return file
+
+    def _refuse_unread(self, pattern: str) -> None:
+        for file in self._all:
+            if re.fullmatch(pattern, str(file.plain_name)):
+                raise ValueError(
+                    f"{file.name} is not read as a table: save it as TSV, CSV or .xlsx."
+                )
 
     def lacks(self, what: str) -> FileNotFoundError:
         held = ", ".join(Path(file.name).name for file in self._all[:10]) or "nothing"
@@ -75,6 +83,8 @@ class Folder:
                 if len(sheet) and "head" not in sheet:
                     sheet = with_relation_at(sheet, 2)
                 sheets[split] = settled_facts(sheet)
+            else:
+                self._refuse_unread(rf"({_words_for(split)})2id\.{_UNREAD}")
         return sheets
 
     def take_types(self) -> dict[str, str] | None:

@@ -100,7 +100,7 @@ def times_in_unit(stamps: Iterable[Any], unit: str | None) -> np.ndarray:
         if wrong.any():
             raise ValueError(
                 f"The time stamp {texts[wrong][0]!r} is unclear, or not of the graph's kind. "
-                f"Write time stamps as the graph does, in the form {example}."
+                f"Write time stamps in the form {example}."
             )
 
     if unit is None:

@@ -62,8 +62,7 @@ def pair_queries(tables: Mapping[str, pd.DataFrame], shared: bool) -> Pairing:
         raise ValueError(f"The queries are named in different ways: {used}.")
 
     shown = [name for name in next(iter(columns.values())) if name in common]
-    as_text = {name: table[shown].astype(str) for name, table in tables.items()}  # 7 is "7".
-    stacked = pd.concat(as_text, names=["model"])
+    stacked = pd.concat({name: _as_text(t[shown]) for name, t in tables.items()}, names=["model"])
     owner = np.repeat(np.arange(len(tables)), [len(table) for table in tables.values()])
     labels = [pd.factorize(stacked[name])[0] for name in shown]
     # A query that is listed twice pairs first with first and second with second.
@@ -99,7 +98,7 @@ def _check_same_order(tables: Mapping[str, pd.DataFrame], rows: dict[str, np.nda
     labelled = [name for name, table in tables.items() if set(identity(table)) - {"side"}]
     for a, b in combinations(labelled, 2):
         common = [column for column in identity(tables[a]) if column in tables[b]]
-        ours, theirs = (tables[n][common].iloc[rows[n]].astype(str).to_numpy() for n in (a, b))
+        ours, theirs = (_as_text(tables[n][common]).to_numpy()[rows[n]] for n in (a, b))
         if (ours != theirs).any():
             bare = ", ".join(str(name) for name in tables if name not in labelled)
             raise ValueError(
@@ -107,6 +106,11 @@ def _check_same_order(tables: Mapping[str, pd.DataFrame], rows: dict[str, np.nda
                 f"which of them the unlabelled ranks of {bare} follow. Label those, as in "
                 "Ranks.from_numbers(numbers, queries), or leave them out."
             )
+
+
+def _as_text(labels: pd.DataFrame) -> pd.DataFrame:
+    """So that 7, 7.0 and "7" are one label."""
+    return labels.convert_dtypes().astype(str)
 
 
 def _repeats(*columns: np.ndarray) -> np.ndarray:

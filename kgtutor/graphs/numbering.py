@@ -79,7 +79,13 @@ def number(
     labels, id_of = _numbering(texts, own_labels or wanted, ids, sheets[0].cells.name)
     if own_labels and wanted:  # The folder's map says which label is meant, and the user its id.
         places = _places(wanted)
-        id_of = places | {text: places.get(labels[own], -1) for text, own in id_of.items()}
+        meant = {text: labels[id_of[text]] for text in texts if text in id_of}
+        if absent := sorted(set(meant.values()) - places.keys()):
+            raise ValueError(
+                f"{sheets[0].cells.name}: by its folder's map, the facts use {absent[0]!r}, which "
+                "is not among the given labels. Give the map's labels, in the order that you want."
+            )
+        id_of = places | {text: places[label] for text, label in meant.items()}
         labels = wanted
 
     def as_ids(sheet: Sheet, role: str, column: Any) -> np.ndarray:

@@ -6,6 +6,7 @@ from scipy.sparse import issparse
 
 from kgtutor.graphs.dataset import Dataset
 from kgtutor.graphs.queries import SIDES, Model, Queries, Side, blank_out
+from kgtutor.models.embeddings import Embedding
 from kgtutor.ranking.batches import checked_scores
 
 
@@ -35,6 +36,8 @@ class TypeChecked:
     """
 
     def __init__(self, model: Model, data: Dataset) -> None:
+        if isinstance(model, Embedding):
+            model.check_vectors_fit(data)
         self.model, self.trained_on = model, getattr(model, "trained_on", None)
         self._wrong = {side: ~allowed_candidates(data, side) for side in SIDES}
 

@@ -36,7 +36,7 @@ class Ranks:
 
     better: how many candidates scored better than the answer (infinite if there is no answer).
     tied: how many other candidates got exactly the answer's score.
-    candidates: how many candidates there were, the answer included.
+    candidates: how many candidates the filter left, the answer included.
     queries: which query it was, as text: head, relation, tail, side and perhaps time.
     unseen: whether the query's fact has an entity that occurs in no training fact.
     guesses: for ranks from short lists, three columns: how many distinct guesses there were, how
@@ -67,6 +67,8 @@ class Ranks:
     ) -> "Ranks":
         """Take ranks (from 1) as given: their ties and protocol are unknown."""
         better = checked_ranks(numbers) - 1
+        if isinstance(numbers, pd.Series) and isinstance(queries, pd.DataFrame):
+            _check_order(numbers, queries.index)
         if candidates is not None:
             candidates = np.full(len(better), checked_candidates(numbers, candidates))
         return cls(better, None, candidates, queries)
@@ -206,11 +208,11 @@ def as_ranks(ranks: Ranks | ArrayLike) -> Ranks:
     return ranks if isinstance(ranks, Ranks) else Ranks.from_numbers(ranks)
 
 
-def _check_order(per_query: pd.Series) -> None:
+def _check_order(per_query: pd.Series, of_queries: pd.Index | None = None) -> None:
     """A Series whose row numbers are shuffled could go by its index or by position."""
-    row_numbers = list(range(len(per_query)))
-    index = per_query.index.tolist()
-    if index != row_numbers and set(index) == set(row_numbers):
+    index = per_query.index
+    is_row_numbers = pd.api.types.is_integer_dtype(index) and index.is_unique
+    if is_row_numbers and not index.is_monotonic_increasing and not index.equals(of_queries):
         raise ValueError(
             "This Series is not in the order of its index. If the index numbers the queries, as "
             "after sorting ranks.to_frame(), pass series.sort_index(). If its rows are in the "

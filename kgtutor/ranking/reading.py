@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from kgtutor.files.cells import read_cells
-from kgtutor.files.columns import Columns, Reading, pairs_in
+from kgtutor.files.columns import Columns, Reading, name_key, pairs_in
 from kgtutor.files.predictions import holds_predictions, read_predictions
 from kgtutor.files.ranks import RANKS, plain_ranks
 from kgtutor.files.saved_ranks import is_saved, read_saved
@@ -52,9 +52,10 @@ def read_ranks(
 
 
 def _picked(ranks: Ranks, where: Any) -> Ranks:
+    labels = {name_key(name): name for name in ranks.labels}
     for heading, value in pairs_in(where).items():
-        if heading.lower() in ranks.labels:
-            is_picked = (ranks.labels[heading.lower()] == value).to_numpy()
+        if name := labels.get(name_key(heading)):
+            is_picked = (ranks.labels[name] == value).to_numpy()
             if not is_picked.any():
                 raise ValueError(f"where asks for {value!r}, but no query has that {heading}.")
             ranks = ranks[is_picked]

@@ -105,16 +105,17 @@ class Table(pd.DataFrame):
     def _for_spreadsheets(
         self, safe: Callable[[str], str], options: dict[str, Any]
     ) -> tuple[pd.DataFrame, dict[str, Any]]:
-        """The chosen columns and the protocol, and the writer's options for them."""
+        """The table with its protocol as a last column, and the writer's options for that."""
         plain = pd.DataFrame(self, copy=True)
-        if (columns := options.pop("columns", None)) is not None:
-            plain = plain[list(columns)].copy()
         if "protocol" in self.attrs:
             levels = plain.columns.nlevels
             heading = "protocol" if levels == 1 else ("protocol", *[""] * (levels - 1))
             plain[heading] = self.attrs["protocol"]
-            if pd.api.types.is_list_like(options.get("header")):
-                options["header"] = [*options["header"], "protocol"]
+        header: Any = options.get("header")
+        if (columns := options.pop("columns", None)) is not None:
+            plain = plain[list(columns)]  # Before the headings are made safe, and so change.
+        elif pd.api.types.is_list_like(header) and len(header) == plain.shape[1] - 1:
+            options["header"] = [*header, "protocol"] if "protocol" in self.attrs else header
         return _relabelled(plain.map(_if_text(safe)), safe), options
 
     def _with_companions(self, columns: Sequence[Any]) -> list[Any]:

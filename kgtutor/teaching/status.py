@@ -36,23 +36,35 @@ class Lesson:
 
 
 def lessons_in(folder: Path) -> list[Lesson]:
-    """The course's lessons, and any others with checks or questions, that `folder` holds."""
-    of_the_course = {path.name: path for path in sorted(shipped("notebooks").glob("*.ipynb"))}
+    """The course's lessons that `folder` holds, and any others with checks or questions."""
+    of_the_course = _read_lessons(sorted(shipped("notebooks").glob("*.ipynb")))
     held = {path.name: path for path in folder.glob("*.ipynb") if path.is_file()}
-    others = [path for name, path in held.items() if name not in of_the_course]
-    others.sort(key=lambda path: path.stem)  # So that "extra" comes before "extra-Copy1".
+    other_names = held.keys() - {lesson.file for lesson in of_the_course}
+    # By stem, so that "extra" comes before "extra-Copy1".
+    others = _read_lessons(sorted((held[name] for name in other_names), key=lambda path: path.stem))
+    in_renamed = {item for lesson in others for item in lesson.exercises}
+    present = [own for own in of_the_course if own.file in held or in_renamed & {*own.exercises}]
+
     lessons: dict[str, Lesson] = {}
     seen: set[str] = set()
-    for path in [path for name, path in of_the_course.items() if name in held or not held] + others:
+    for lesson in present + others:
+        # A notebook with nothing new is a copy, or a learner's own.
+        if new_items := {*lesson.exercises, *lesson.questions} - seen:
+            lessons[_NEW_VERSION.sub("", Path(lesson.file).stem)] = lesson
+            seen |= new_items
+    return list(lessons.values()) or of_the_course  # They may have been moved to a subfolder.
+
+
+def _read_lessons(paths: list[Path]) -> list[Lesson]:
+    lessons = []
+    for path in paths:
         # It may be any file at all.
         with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
             notebook = json.loads(path.read_bytes())
-            lesson = Lesson(path.name, exercise_items(notebook), question_addresses(notebook))
-            # A notebook with nothing new is a copy, or a learner's own.
-            if new_items := {*lesson.exercises, *lesson.questions} - seen:
-                lessons[_NEW_VERSION.sub("", path.stem)] = lesson
-                seen |= new_items
-    return list(lessons.values())
+            lessons.append(
+                Lesson(path.name, exercise_items(notebook), question_addresses(notebook))
+            )
+    return lessons
 
 
 class Status:

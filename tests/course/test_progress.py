@@ -15,6 +15,7 @@ from kgtutor.teaching.exercises import lesson07 as ex
 from kgtutor.teaching.questions.bank import Question, questions_at
 from kgtutor.teaching.questions.cards import Card, as_html
 from kgtutor.teaching.status import my_progress
+from tests.course.lessons import LESSONS
 
 (PREDICTION,) = questions_at("lesson07/laziest")
 WRITER = """
@@ -146,3 +147,11 @@ def test_a_class_shows_who_is_stuck_and_which_predictions_went_wrong(course, mon
     assert "lesson07/compute_rank (3 tries)" in ann
     assert ("07_ties.ipynb" in bo, "tries" in bo, "no record" in cy) == (True, False, True)
     assert rest[-1] == "  lesson07/laziest: 1 of 2, mostly 'About 0.01'"
+
+
+def test_status_goes_by_the_lessons_that_the_folder_holds(course):
+    (course / "Untitled.ipynb").write_text('{"cells": []}')
+    assert my_progress().advice().startswith("Next: 00_start_here.ipynb")
+    shutil.copy(LESSONS[7], course)
+    shutil.copy(LESSONS[2], course / "mine.ipynb")
+    assert my_progress().table().index.tolist() == [LESSONS[2].name, LESSONS[7].name]

@@ -232,7 +232,7 @@ def test_your_own_numbering_changes_a_folders_ids_and_not_its_facts(tmp_path, fi
     data = load_dataset(folder, entities=list("zwyx"), relations={"hates": 0, "likes": 1})
     assert data.labelled("test").to_numpy().tolist() == [["x", "likes", "z"]]
     assert data.test.tolist() == [[3, 1, 0]]
-    with pytest.raises(ValueError, match="relation is not among the given labels"):
+    with pytest.raises(ValueError, match="use 'likes', which is not among the given labels"):
         load_dataset(folder, relations=["hates", "envies"])
 
 
@@ -264,9 +264,9 @@ def test_openke_files_lose_neither_their_times_nor_a_dev_split(tmp_path):
     assert data.facts.tolist() == [[0, 0, 1, 2001], [1, 0, 2, 2002], [0, 0, 2, 2003]]
 
 
-@pytest.mark.parametrize("name", ["geo_valid.parquet", "valid_triples.jsonl", "val_triples.dat"])
+@pytest.mark.parametrize("name", ["geo_valid.json", "valid.snappy.parquet", "valid2id.dat"])
 def test_a_split_in_an_unread_form_is_named(tmp_path, name):
-    files = {"train.txt": SPLITS["train.txt"], "test.txt": SPLITS["test.txt"], "run_val.py": ""}
+    files = {"train.txt": SPLITS["train.txt"], "test.txt": SPLITS["test.txt"], "loss_val.png": ""}
     assert len(load_dataset(folder_of(tmp_path, files)).valid) == 0
     with pytest.raises(ValueError, match=f"{name} is not read"):
         load_dataset(folder_of(tmp_path, {name: "x"}))

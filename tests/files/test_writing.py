@@ -129,10 +129,12 @@ def test_labels_stay_text_in_excel(tmp_path):
     ]
 
 
-def test_chosen_columns_and_headings_keep_the_protocol():
+def test_columns_and_headings_can_be_chosen():
     table = kg.rank_against([1, 0], [[0], [1]]).summary(["MRR"])
-    header, row = table.to_csv(columns=["value"], header=["ours"]).splitlines()
-    assert header == "metric,ours,protocol"
+    header, row = table.to_csv(header=list("abcd")).splitlines()
+    assert header == "metric,a,b,c,d,protocol"
+    assert table.to_csv(columns=["value"], header=False, index=False).split() == ["0.75"]
+    assert "SAMPLED" in table.to_csv(columns=["value", "protocol"])
     assert row.startswith("MRR,0.75,") and "SAMPLED" in row
     with pytest.raises(KeyError, match="absent"):
         table.to_latex(columns=["value", "absent"])

@@ -103,3 +103,5 @@ def test_vectors_for_other_ids_than_the_graphs_are_refused(entities, relations):
         ValueError, match=f"{entities} entities and {relations} relations.*884 and 5"
     ):
         kg.evaluate(model, kg.load_dataset("geo"))
+    with pytest.raises(ValueError, match="one row per id"):
+        kg.models.TypeChecked(model, kg.load_dataset("geo"))

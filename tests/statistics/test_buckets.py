@@ -109,3 +109,8 @@ def test_a_shuffled_series_is_asked_about():
     assert ranks.by(frame["relation"].sort_index()).equals(ranks.by("relation"))
     heads = ranks.to_frame().query("side == 'head'")  # Part of the rows, still in their order.
     assert ranks[heads.index].by(heads["relation"])["queries"].sum() == len(geo.test)
+    with pytest.raises(ValueError, match="sort_index"):
+        ranks[heads.index].by(heads.sort_values("rank")["relation"])
+    with pytest.raises(ValueError, match="sort_index"):
+        kg.Ranks.from_numbers(frame["rank"], ranks.queries)
+    assert len(kg.Ranks.from_numbers(frame["rank"], frame[["side"]])) == len(ranks)

@@ -2,6 +2,7 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 
 import kgtutor as kg
@@ -85,3 +86,10 @@ def test_a_natural_slip_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
     plt.close("all")
+
+
+def test_a_number_names_one_query_whatever_its_type():
+    ids = ([1, 2], [2.0, 1.0], ["2", "1"])
+    first, *others = (kg.Ranks.from_numbers([1, 5], pd.DataFrame({"query": own})) for own in ids)
+    for other in others:
+        assert kg.compare(first, other, ["MR"]).loc["MR", "high"] > 0  # They differ by query.

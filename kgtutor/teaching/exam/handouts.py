@@ -3,7 +3,6 @@
 import json
 import re
 import secrets
-import stat
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,6 @@ from kgtutor.teaching.exam.papers import TOLERANCE, Paper, exam_papers
 from kgtutor.teaching.exam.sitting import as_markdown, walk_through
 
 _SEED_FILE = "exam-seed.txt"
-_PRIVATE = 0o700
 
 
 def write_handouts(folder: Path, students: Sequence[str]) -> list[Path]:
@@ -28,10 +26,9 @@ def write_handouts(folder: Path, students: Sequence[str]) -> list[Path]:
     if odd := [name for name in students if not re.fullmatch(r"\w[\w.-]*", name)]:
         raise ValueError(f"{odd[0]!r} cannot name a student: use letters, digits, _, . and -.")
     keys = folder / "keys"
-    keys.mkdir(_PRIVATE, parents=True, exist_ok=True)
-    # nbgrader's gradebook and marked copies will hold the answers too.
-    if (mode := stat.S_IMODE(folder.stat().st_mode)) & stat.S_IRWXO:
-        folder.chmod(mode & ~stat.S_IRWXO)
+    if not keys.exists():
+        keys.mkdir(parents=True)
+        folder.chmod(0o700)  # All of it: nbgrader's gradebook and marked copies hold answers too.
     seed, written = _seed_in(folder), []
     with progress_bar("Writing exams", len(students), "student") as bar:
         for student in students:
@@ -42,7 +39,6 @@ def write_handouts(folder: Path, students: Sequence[str]) -> list[Path]:
                 parts = (f"Paper {n}\n{walk_through(paper)}\n" for n, paper in enumerate(papers, 1))
                 write_text(key, "\n".join(parts))
             if is_new:
-                home.mkdir(_PRIVATE, parents=True, exist_ok=True)
                 _write_assignment(home, papers)
                 written.append(home)
             bar.update()
