@@ -57,9 +57,10 @@ def rank_predictions(
             scores = {} if key is None else scores_of(predictions[key])
         except (ValueError, TypeError) as error:
             raise ValueError(f"The guesses for {query} cannot be read: {error}.") from None
-        if strays := scores.keys() - entities:
-            scores = _respelt(scores, {s: by_composed.get(_composed(s), s) for s in strays})
-            strays = scores.keys() - entities
+        strays = scores.keys() - entities
+        if other_accents := {stray for stray in strays if _composed(stray) in by_composed}:
+            scores = _respelt(scores, {s: by_composed[_composed(s)] for s in other_accents})
+            strays -= other_accents
         marks.append(_mark(answer, scores, others, len(entities)) | {"strays": len(strays)})
     table = pd.DataFrame(marks)
 
