@@ -77,8 +77,8 @@ def test_passes_with_its_solutions_and_survives_being_played_with(lesson, worked
     ("number", "formula", "changed"),
     [
         (2, "return (first + last) / 2", "return (first + last) / 2 - 1"),
-        (3, "values /= first", "values /= first + 1"),
-        (5, "(first <= depth)", "(first < depth)"),
+        (3, "1 / first if", "1 / (first + 1) if"),
+        (5, "first <= depth", "first < depth"),
         (7, '"pessimistic": 1', '"pessimistic": 0.5'),
     ],
 )
