@@ -45,10 +45,10 @@ def coverage_of(name: str, runs: list[Ranks], data: Dataset) -> Coverage:
     if "side" in ranks.labels:
         own = [facts[ranks.labels["side"] == side] for side in asked]
         missing = sum(len(wanted[~occurs_in(wanted, given)]) for given in own)
-        repeats = sum(_repeats(given, wanted) for given in own)
+        repeats = sum(_surplus(given, wanted) for given in own)
     else:
         missing = max(0, 2 * len(wanted) - len(facts))
-        repeats = _repeats(facts, np.concatenate([wanted, wanted]))
+        repeats = _surplus(facts, np.concatenate([wanted, wanted]))
     if repeats:
         raise ValueError(
             f"The ranks of {name} repeat {repeats:,} queries, which would count more often than "
@@ -60,7 +60,7 @@ def coverage_of(name: str, runs: list[Ranks], data: Dataset) -> Coverage:
     return Coverage(split, sides, len(wanted) * len(asked), missing, texts)
 
 
-def _repeats(facts: np.ndarray, wanted: np.ndarray) -> int:
+def _surplus(facts: np.ndarray, wanted: np.ndarray) -> int:
     """How many more times `facts` has the facts of `wanted` than `wanted` itself has."""
     ids = row_ids(*np.concatenate([facts, wanted]).T)
     given, allowed = (np.bincount(own, minlength=len(ids)) for own in np.split(ids, [len(facts)]))

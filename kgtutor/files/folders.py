@@ -98,6 +98,8 @@ class Folder:
 
     def more_facts(self, train: Sheet) -> list[File]:
         """The unexplained tables that look like `train`, and use its relations or its entities."""
+        if not self.rest:
+            return []
         head, relation, tail = train.positions(TRIPLE)
         relations, entities = train.texts(relation), train.texts(head) | train.texts(tail)
 

@@ -95,11 +95,14 @@ def pair_queries(tables: Mapping[str, pd.DataFrame], shared: bool) -> Pairing:
 
 def _check_same_order(tables: Mapping[str, pd.DataFrame], rows: dict[str, np.ndarray]) -> None:
     """Pairing by position must not go against the labels that some of the tables have."""
-    labelled = [name for name, table in tables.items() if set(identity(table)) - {"side"}]
+    labelled = {
+        name: _as_text(table).iloc[rows[name]]
+        for name, table in tables.items()
+        if set(identity(table)) - {"side"}
+    }
     for a, b in combinations(labelled, 2):
         common = [column for column in identity(tables[a]) if column in tables[b]]
-        ours, theirs = (_as_text(tables[n][common]).to_numpy()[rows[n]] for n in (a, b))
-        if (ours != theirs).any():
+        if (labelled[a][common].to_numpy() != labelled[b][common].to_numpy()).any():
             bare = ", ".join(str(name) for name in tables if name not in labelled)
             raise ValueError(
                 f"The queries of {a} and {b} differ, or are in different orders, so it is unclear "

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -217,23 +217,23 @@ def dataset_of(parts: Sequence[tuple[str, Sheet]], name: str, numbering: Numberi
             sheet.refuse(sheet.choices("split", SPLIT_WORDS) != split, f"this is no {split} fact")
         facts[split] = np.vstack([facts[split], np.column_stack(own)])
     labels = np.array(entities, object), np.array(relations, object)
-    data = Dataset(*labels, facts["train"], facts["valid"], facts["test"], name, time_unit=unit)
-    if numbering.types is None or len(numbering.types) == 0:
-        return data
-    return replace(data, entity_types=_types_of(data, numbering.types))
+    types = None
+    if numbering.types is not None and len(numbering.types):
+        types = _types_of(labels[0], np.concatenate([*facts.values()]), numbering.types, name)
+    return Dataset(*labels, facts["train"], facts["valid"], facts["test"], name, types, unit)
 
 
-def _types_of(data: Dataset, given: Mapping[str, str]) -> np.ndarray:
+def _types_of(
+    entities: np.ndarray, facts: np.ndarray, given: Mapping[str, str], name: str
+) -> np.ndarray:
     """Each entity's type. Only an id that no fact uses may lack one."""
     if not hasattr(given, "items"):
         raise ValueError("types must be a dict from each entity's label to its type.")
     types = {str(label): kind for label, kind in given.items()}
-    used = data.entities[np.unique(data.facts[:, [0, 2]])]
+    used = entities[np.unique(facts[:, [0, 2]])]
     if untyped := [entity for entity in used if entity not in types]:
-        raise ValueError(
-            f"{data.name}: {len(untyped):,} entities have no type, first {untyped[0]!r}."
-        )
-    return np.array([types.get(entity, "(no type)") for entity in data.entities], object)
+        raise ValueError(f"{name}: {len(untyped):,} entities have no type, first {untyped[0]!r}.")
+    return np.array([types.get(entity, "(no type)") for entity in entities], object)
 
 
 def _checked_labels(kind: str, given: Any) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from kgtutor.formulas.arguments import check_choice
 from kgtutor.formulas.rows import occurs_in
 from kgtutor.graphs.dataset import Dataset, check_dataset
-from kgtutor.graphs.queries import SIDES, KnownAnswers, Queries, Side, nth_unknown
+from kgtutor.graphs.queries import SIDES, KnownAnswers, Queries, Side, blank_out, nth_unknown
 from kgtutor.ranking.protocol import Protocol
 
 FILTERS = ("all", "train", "none", "static")
@@ -66,12 +66,13 @@ def true_answers(data: Dataset, facts: np.ndarray, side: Side, protocol: Protoco
         known.append(facts if protocol.split == "custom" else data.split(str(protocol.split)))
 
     # Indexing only the facts about entities that are asked about saves most of the work.
-    given = 0 if side == "tail" else 2
+    asked, _ = blank_out(facts, side)
     is_asked_about = np.zeros(len(data.entities), dtype=bool)
-    is_asked_about[facts[:, given]] = True
+    is_asked_about[asked.entity] = True
     relevant = []
     for part in known:
-        is_relevant = is_asked_about[part[:, given]]
+        its_queries, _ = blank_out(part, side)
+        is_relevant = is_asked_about[its_queries.entity]
         relevant.append(part[is_relevant])
     by_time = data.has_time and protocol.filter != "static"
     return KnownAnswers(np.concatenate(relevant), side, len(data.entities), by_time=by_time)

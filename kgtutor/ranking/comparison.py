@@ -70,7 +70,7 @@ def compare(
     notes.append(lineup.method_note())
     if (tests := table["p"].count()) > 1:
         notes += [f"adjusted p (Holm) and better allow for making {tests:,} comparisons at once."]
-    described = {name: lineup.shared_runs(name)[0].describe(ties) for name in names}
+    described = {name: lineup.first_run(name).describe(ties) for name in names}
     if described[names[0]] == described[names[1]]:
         notes.append(f"{described[names[0]]}.")
     else:

@@ -35,7 +35,8 @@ def read_ranks(
     """
     reading = Reading(columns, time_format, encoding, header)
     cells = read_cells(path, RANKS, reading)
-    if is_saved(cells):
+    was_saved = is_saved(cells)
+    if was_saved:
         found = read_saved(cells)
         protocol: Any = Protocol(**{part: found.settings.get(part) for part in asdict(Protocol())})
     else:
@@ -48,7 +49,7 @@ def read_ranks(
         )
     counts = found.better, found.tied, found.candidates
     ranks = Ranks(*counts, found.queries, protocol, found.unseen, found.guesses)
-    return _picked(ranks, where) if is_saved(cells) else ranks
+    return _picked(ranks, where) if was_saved else ranks
 
 
 def _picked(ranks: Ranks, where: Any) -> Ranks:

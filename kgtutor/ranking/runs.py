@@ -44,9 +44,9 @@ class Lineup:
     notes: list[str]
     left_out: pd.DataFrame
 
-    def shared_runs(self, name: str) -> list[Ranks]:
-        """A model's runs, cut down to the shared queries."""
-        return [run[rows] for run, rows in zip(self.runs[name], self.rows[name], strict=True)]
+    def first_run(self, name: str) -> Ranks:
+        """A model's first run, cut down to the shared queries."""
+        return self.runs[name][0][self.rows[name][0]]
 
     def conditions(self, ties: TieRule = "expected") -> str:
         """Those of every run, each once: one whose protocol is unknown may meet a sampled one."""

@@ -60,6 +60,11 @@ class Sitting:
         self._has_passed = any(event.kind == "check" and event.right for event in own)
         self._is_lost = any(event.kind in ("verdict", "solution") for event in own)
 
+    @property
+    def _can_pass(self) -> bool:
+        """Being told the answer ends the chance to pass, but takes no earlier pass away."""
+        return self._has_passed or not self._is_lost
+
     def check(self, review: Any) -> None:
         """Mark [the honest MRR, whether the claim survives]."""
         try:
@@ -74,7 +79,7 @@ class Sitting:
             return
         self._is_handed_in = True
         is_right, message = self._marked(*review)
-        passes = is_right and (self._has_passed or not self._is_lost)
+        passes = is_right and self._can_pass
         self._has_passed = self._has_passed or passes
         record.note("check", self._item, passes, self._exam, f"{self._exam} {review}")
         _say(message)
@@ -97,7 +102,7 @@ class Sitting:
                 "✗ Your figure is right, but your verdict is not, and a verdict counts only once. "
                 f"To try again, sit an exam under another name.\n{walk}"
             )
-        if self._is_lost and not self._has_passed:
+        if not self._can_pass:
             return (
                 True,
                 "That is right, but you had been told. To pass, sit an exam under another name.",
